@@ -1,0 +1,1 @@
+"""Agreement of clusters with reference labels and with a phylogeny."""

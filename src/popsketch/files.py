@@ -1,0 +1,57 @@
+"""Opening inputs and writing outputs safely."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from lzma import LZMAError
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from isal.igzip_lib import IsalError
+from xopen import xopen
+
+from popsketch.errors import InputError
+
+PARTIAL_SUFFIX = ".popsketch-partial"
+
+
+@contextmanager
+def open_input(path: Path) -> Iterator[BinaryIO]:
+    """Open a user's file, compressed or not; a failure to read it becomes an InputError."""
+    try:
+        # Given a handle, xopen goes by the content, so a misleading ending does no harm.
+        with open(path, "rb") as raw, xopen(raw, "rb", threads=0) as stream:
+            yield stream
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    except (OSError, EOFError, LZMAError, zlib.error, IsalError) as error:
+        raise InputError(
+            f"{path}: is truncated or damaged ({error}). Copy or download it again."
+        ) from error
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Yield a temporary name that becomes `path` only if the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_path(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="")
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())

@@ -1,0 +1,1 @@
+"""The stored model, and the placing of new genomes in it."""

@@ -1,0 +1,1 @@
+"""Seeded random projection of shards, and the sum of the parts."""

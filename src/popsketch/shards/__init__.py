@@ -1,0 +1,1 @@
+"""Indicator shards: counting k-mers, building the SNP matrix, and reading both back."""

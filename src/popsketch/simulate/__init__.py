@@ -1,0 +1,1 @@
+"""Seeded populations with known nested lineages."""

@@ -1,0 +1,1 @@
+"""Quality control: which samples enter the fit."""
