@@ -1,0 +1,9 @@
+"""The stated limits. Input past one is refused before any long work starts."""
+
+MIN_K = 11
+MAX_K = 31  # two bits a base, and two more for an allele, in 64
+MAX_GENOME_BASES = 50_000_000
+MAX_SAMPLES = 500_000
+MAX_ALIGNMENT_COLUMNS = 50_000_000
+MAX_LEVELS = 10
+MAX_SQUARE_SAMPLES = 20_000  # for methods that hold a value for every pair of samples
