@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median_high
 
 from popsketch.errors import InputError
+from popsketch.files import open_input
 from popsketch.inputs.text import open_lines
 
 log = logging.getLogger(__name__)
@@ -67,6 +68,11 @@ def sample_column(header: Sequence[str]) -> int | None:
     """The column whose heading says that it holds sample names."""
     headings = [heading(cell) for cell in header]
     return next((headings.index(name) for name in SAMPLE_HEADINGS if name in headings), None)
+
+
+def is_parquet(path: Path) -> bool:
+    with open_input(path) as stream:
+        return stream.read(4) == b"PAR1"
 
 
 @contextmanager

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from popsketch.errors import InputError
-from popsketch.files import open_input
-from popsketch.inputs.delimited import NUMBER, is_missing, note_title, open_table
+from popsketch.inputs.delimited import NUMBER, is_missing, is_parquet, note_title, open_table
 from popsketch.inputs.names import (
     ASSEMBLY_ENDINGS,
     FASTA_ENDINGS,
@@ -37,9 +36,8 @@ def list_assemblies(path: Path) -> dict[str, Path]:
 
 def is_sheet(path: Path) -> bool:
     """Whether a table lists files, not numbers. Only its head is read."""
-    with open_input(path) as stream:
-        if stream.read(4) == b"PAR1":
-            return False
+    if is_parquet(path):
+        return False
     with open_table(path) as table:
         layout = find_layout(table)
     if layout is None:
