@@ -2,31 +2,42 @@
 
 import json
 import os
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from lzma import LZMAError
 from pathlib import Path
 from typing import Any, BinaryIO
-
-from isal.igzip_lib import IsalError
-from xopen import xopen
 
 from popsketch.errors import InputError
 
 PARTIAL_SUFFIX = ".popsketch-partial"
+_DECOMPRESSION_ERRORS = ("error", "IsalError", "LZMAError", "ZstdError")
+
+
+def _is_decoding_failure(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno is None  # one with a number is the system's, such as a full disk
+    # By name: which decompression libraries xopen uses depends on the platform.
+    return isinstance(error, EOFError) or type(error).__name__ in _DECOMPRESSION_ERRORS
 
 
 @contextmanager
 def open_input(path: Path) -> Iterator[BinaryIO]:
     """Open a user's file, compressed or not; a failure to read it becomes an InputError."""
+    from xopen import xopen
+
     try:
-        # Given a handle, xopen goes by the content, so a misleading ending does no harm.
-        with open(path, "rb") as raw, xopen(raw, "rb", threads=0) as stream:
+        # Given a nameless handle, xopen goes by the content: a misleading ending does no harm.
+        with (
+            open(path, "rb", buffering=0) as named,
+            open(named.fileno(), "rb", closefd=False) as nameless,
+            xopen(nameless, "rb", threads=0) as stream,
+        ):
             yield stream
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
-    except (OSError, EOFError, LZMAError, zlib.error, IsalError) as error:
+    except Exception as error:
+        if not _is_decoding_failure(error):
+            raise
         raise InputError(
             f"{path}: is truncated or damaged ({error}). Copy or download it again."
         ) from error

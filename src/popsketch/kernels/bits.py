@@ -1,0 +1,129 @@
+"""Operations on 64-bit words, for use inside kernels.
+
+A matrix of bits is an array of uint64 with a row of words for each of its rows: bit i of word j
+is column 64 j + i. The intrinsics are portable LLVM, which picks instructions for the CPU.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from popsketch.kernels.jit import inline, kernel
+
+_I32 = ir.IntType(32)
+
+
+def cell_pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    """In an intrinsic, the address of a contiguous array's cell, counted from its start."""
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+@intrinsic
+def popcount(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def trailing_zeros(_: Any, word: Any) -> Any:
+    """The index of the lowest set bit, or 64."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], cgutils.false_bit)
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        cell = cell_pointer(context, builder, signature.args[0], *args)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, keep_close, is_data = _I32(0), _I32(3), _I32(1)
+        address = builder.bitcast(cell, cgutils.voidptr_t)
+        builder.call(function, [address, for_reading, keep_close, is_data])
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic
+def add_where(_: Any, cells: Any, start: Any, word: Any, value: Any) -> Any:
+    """Add `value` to cell start + i of a contiguous integer array, for each set bit i."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = ir.VectorType(args[3].type, 64)
+        first = cell_pointer(context, builder, signature.args[0], args[0], args[1])
+        pointer = builder.bitcast(first, lanes.as_pointer())
+        everywhere = builder.shuffle_vector(
+            builder.insert_element(lanes(None), args[3], _I32(0)),
+            lanes(None),
+            ir.VectorType(_I32, 64)(None),
+        )
+        mask = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), 64))
+        added = builder.select(mask, everywhere, lanes(None))
+        builder.store(builder.add(builder.load(pointer, align=1), added), pointer, align=1)
+        return context.get_dummy_value()
+
+    return types.void(cells, types.int64, types.uint64, cells.dtype), generate
+
+
+@inline
+def mix64(value: np.uint64) -> np.uint64:
+    """SplitMix64's finaliser: a bijection in which each input bit affects every output bit."""
+    value = np.uint64(value)
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@inline
+def _swap_quadrants(block: np.ndarray, size: int, low_bits: np.uint64) -> None:
+    shift = np.uint64(size)
+    for start in range(0, 64, 2 * size):
+        for offset in range(size):
+            upper, lower = np.uint64(start + offset), np.uint64(start + offset + size)
+            differing = ((block[upper] >> shift) ^ block[lower]) & low_bits
+            block[upper] ^= differing << shift
+            block[lower] ^= differing
+
+
+@inline
+def transpose64(block: np.ndarray) -> None:
+    """Transpose 64 words in place."""
+    _swap_quadrants(block, 32, np.uint64(0x00000000FFFFFFFF))
+    _swap_quadrants(block, 16, np.uint64(0x0000FFFF0000FFFF))
+    _swap_quadrants(block, 8, np.uint64(0x00FF00FF00FF00FF))
+    _swap_quadrants(block, 4, np.uint64(0x0F0F0F0F0F0F0F0F))
+    _swap_quadrants(block, 2, np.uint64(0x3333333333333333))
+    _swap_quadrants(block, 1, np.uint64(0x5555555555555555))
+
+
+@kernel
+def _transpose(matrix: np.ndarray, block: np.ndarray, result: np.ndarray) -> None:
+    rows, words = matrix.shape
+    # Eight tiles at a time each way, so that both sides use whole cache lines.
+    for first_row in range(0, rows, 512):
+        for word in range(words):
+            for top in range(first_row, min(first_row + 512, rows), 64):
+                for row in range(64):
+                    block[row] = matrix[top + row, word] if top + row < rows else np.uint64(0)
+                transpose64(block)
+                for row in range(64):
+                    result[64 * word + row, top // 64] = block[row]
+
+
+def transpose_bits(matrix: np.ndarray) -> np.ndarray:
+    """From (rows, words) to (64 * words, ceil(rows / 64))."""
+    result = np.empty((64 * matrix.shape[1], -(-len(matrix) // 64)), np.uint64)
+    read_only = np.ascontiguousarray(matrix).view()
+    read_only.flags.writeable = False  # one signature, whoever owns the memory
+    _transpose(read_only, np.empty(64, np.uint64), result)
+    return result

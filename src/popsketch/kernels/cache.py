@@ -1,0 +1,73 @@
+"""The on-disk cache of compiled kernels: one immutable file a kernel, named by its content.
+
+numba's own cache keeps an index that parallel jobs can mix up, misses edits to the files that a
+kernel calls into, and loads the whole compiler before it reads anything.
+"""
+
+import hashlib
+import logging
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
+
+from popsketch.files import atomic_path
+
+logger = logging.getLogger(__name__)
+
+
+def cache_folder() -> Path:
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir()
+    return Path(root) / "popsketch"
+
+
+@cache
+def _source_digest(source: str) -> str:
+    """Of a kernel's own file and of the shared files, which are all that it may call."""
+    files = [Path(source), *sorted(Path(__file__).parent.glob("*.py"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+class KernelCache(NullCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        key = (
+            _source_digest(self._function.__code__.co_filename),
+            str(signature),
+            codegen.magic_tuple(),
+            numba.__version__,
+            numba.config.BOUNDSCHECK,
+            sys.version_info[:2],
+        )
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
+        return cache_folder() / f"{self._function.__name__}-{digest}"
+
+    def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
+        try:
+            stored = self._path(sig, target_context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, payload = stored[:32], stored[32:]
+        if hashlib.sha256(payload).digest() != checksum:
+            return None
+        rtsys.initialize(target_context)
+        return CompileResult._rebuild(target_context, *pickle.loads(payload))
+
+    def save_overload(self, sig: Any, cres: CompileResult) -> None:
+        payload = numba.core.serialize.dumps(cres._reduce())
+        try:
+            with atomic_path(self._path(sig, cres.codegen)) as partial:
+                partial.write_bytes(hashlib.sha256(payload).digest() + payload)
+        except OSError as error:
+            logger.debug("Kernel not cached (%s). Set NUMBA_CACHE_DIR to a writable folder.", error)

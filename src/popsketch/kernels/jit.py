@@ -1,0 +1,22 @@
+"""The numba options, in one place."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+from popsketch.kernels.cache import KernelCache
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use and cache on disk. A kernel may call its own file and `kernels/`."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = KernelCache(function)
+    return dispatcher
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A helper for kernels alone, compiled into each caller."""
+    return numba.njit(forceinline=True, **_OPTIONS)(function)
