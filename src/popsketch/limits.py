@@ -6,4 +6,5 @@ MAX_GENOME_BASES = 50_000_000
 MAX_SAMPLES = 500_000
 MAX_ALIGNMENT_COLUMNS = 50_000_000
 MAX_LEVELS = 10
+MAX_DIMENSIONS = 200_000  # of the sign projection; epsilon 0.01 stays under it at any sample count
 MAX_SQUARE_SAMPLES = 20_000  # for methods that hold a value for every pair of samples
