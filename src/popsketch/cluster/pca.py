@@ -1,16 +1,18 @@
 """Principal components with NumPy alone: SciPy takes longer to import than a map takes to make."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from popsketch.cluster.points import first_twins, one_blas_thread
 from popsketch.errors import UsageError
 
 # Up to this side, a whole eigendecomposition is as quick as iterating.
 _DIRECT_SIDE = 200
 _TOLERANCE = 1e-10
-# The rows centred at a time, so that a large input is never copied whole.
-_BLOCK_ROWS = 4096
+# The cells centred at a time, so that a large input is never copied whole and stays in cache.
+_BLOCK_CELLS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -24,27 +26,30 @@ class Components:
     mean: np.ndarray
 
 
+@one_blas_thread()
 def pca(points: np.ndarray, components: int) -> Components:
     """The leading components, or as many as there are rows or columns if that is fewer."""
     if components < 1:
         raise UsageError(f"The number of components must be at least 1, not {components}.")
     samples, columns = points.shape
     components = min(components, samples, columns)
-    mean = points.mean(axis=0)
+    # Clipped so that a constant column centres to exactly zero.
+    mean = points.mean(axis=0).clip(points.min(axis=0), points.max(axis=0))
     axes = _leading_axes(points, mean, components)
     largest = np.abs(axes).argmax(axis=1)
     axes *= np.sign(axes[np.arange(components), largest])[:, None]
 
-    scores, total = np.empty((samples, components)), 0.0
-    for start in range(0, samples, _BLOCK_ROWS):
-        block = points[start : start + _BLOCK_ROWS] - mean
-        scores[start : start + _BLOCK_ROWS] = block @ axes.T
+    parts, total = [], 0.0
+    for block in _centred_blocks(points, mean):
+        parts.append(block @ axes.T)
         total += float(np.vdot(block, block))
+    scores = np.vstack(parts)[first_twins(points)]
     squares = np.square(scores).sum(axis=0)
     ratio = squares / total if total else np.zeros(components)
     return Components(scores, squares / max(samples - 1, 1), ratio, axes, mean)
 
 
+@one_blas_thread()
 def gram_coordinates(gram: np.ndarray) -> np.ndarray:
     """Centred points with the distances of an integer Gram matrix, widest axis first.
 
@@ -65,41 +70,60 @@ def gram_coordinates(gram: np.ndarray) -> np.ndarray:
     return points[twin]
 
 
+def scatter_product(points: np.ndarray, mean: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Rows of `vectors` times the scatter matrix, which is never formed."""
+    product = np.zeros_like(vectors)
+    for block in _centred_blocks(points, mean):
+        product += (vectors @ block.T) @ block
+    return product
+
+
+def leading_eigenvectors(
+    multiply: Callable[[np.ndarray], np.ndarray], side: int, count: int, most: int | None = None
+) -> np.ndarray:
+    """Block Lanczos from a fixed start, for a symmetric matrix known by its product with rows.
+
+    It stops when converged, or after `most` products with single rows.
+    """
+    most = min(side, most or side)
+    basis, images = np.empty((0, side)), np.empty((0, side))
+    block = np.random.default_rng(0).standard_normal((count, side))
+    while True:
+        block = block[: side - len(basis)]
+        for _ in range(2):
+            block = np.linalg.qr((block - (block @ basis.T) @ basis).T)[0].T
+        basis, images = np.vstack([basis, block]), np.vstack([images, multiply(block)])
+        values, mixes = np.linalg.eigh(basis @ images.T)
+        values, mixes = values[::-1][:count], mixes[:, ::-1][:, :count].T
+        vectors = mixes @ basis
+        block = mixes @ images - values[:, None] * vectors
+        pending = np.linalg.norm(block, axis=1) > _TOLERANCE * abs(values[0])
+        if not pending.any() or len(basis) >= most:
+            return vectors
+        block = block[pending]
+
+
+def _centred_blocks(points: np.ndarray, mean: np.ndarray, rows: int = 16) -> Iterator[np.ndarray]:
+    """Blocks of at least `rows` rows, each overwriting the last."""
+    rows = min(len(points), max(rows, _BLOCK_CELLS // points.shape[1]))
+    buffer = np.empty((rows, points.shape[1]))
+    for start in range(0, len(points), rows):
+        block = points[start : start + rows]
+        yield np.subtract(block, mean, out=buffer[: len(block)])
+
+
 def _leading_axes(points: np.ndarray, mean: np.ndarray, count: int) -> np.ndarray:
     samples, columns = points.shape
-    side = min(samples, columns)
-    if side > max(_DIRECT_SIDE, 20 * count):
-        return _krylov_axes(points, mean, count)
+    if min(samples, columns) > max(_DIRECT_SIDE, 20 * count):
+        return leading_eigenvectors(
+            lambda rows: scatter_product(points, mean, rows), columns, count
+        )
     if columns <= samples:
         scatter = np.zeros((columns, columns))
-        for start in range(0, samples, _BLOCK_ROWS):
-            block = points[start : start + _BLOCK_ROWS] - mean
+        for block in _centred_blocks(points, mean, rows=columns):
             scatter += block.T @ block
         return np.linalg.eigh(scatter)[1][:, ::-1][:, :count].T.copy()
     centred = points - mean
     left = np.linalg.eigh(centred @ centred.T)[1][:, ::-1][:, :count]
     # QR scales the axes, and keeps them orthonormal beyond the rank of the data.
     return np.linalg.qr(centred.T @ left)[0].T.copy()
-
-
-def _krylov_axes(points: np.ndarray, mean: np.ndarray, count: int) -> np.ndarray:
-    """Block Lanczos on the scatter matrix, which is never formed, from a fixed start."""
-    columns = points.shape[1]
-    random = np.random.default_rng(0)
-    basis, images = np.empty((0, columns)), np.empty((0, columns))
-    block = random.standard_normal((count, columns))
-    while True:
-        block = block[: columns - len(basis)]
-        for _ in range(2):
-            block = np.linalg.qr((block - (block @ basis.T) @ basis).T)[0].T
-        along = block @ points.T - (block @ mean)[:, None]
-        image = along @ points - along.sum(axis=1, keepdims=True) * mean
-        basis, images = np.vstack([basis, block]), np.vstack([images, image])
-        values, vectors = np.linalg.eigh(basis @ images.T)
-        values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count].T
-        axes = vectors @ basis
-        block = vectors @ images - values[:, None] * axes
-        pending = np.linalg.norm(block, axis=1) > _TOLERANCE * abs(values[0])
-        if not pending.any() or len(basis) == columns:
-            return axes
-        block = block[pending]

@@ -1,0 +1,44 @@
+"""What every method needs to give one answer for one set of points."""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+_blas = ThreadpoolController().select(user_api="blas")
+_lock = threading.Lock()
+_limits: list = []
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS rounds differently for each thread count, and a last digit can move a sample.
+
+    The limit is the whole process's, so only the last Python thread to leave lifts it.
+    """
+    with _lock:
+        _limits.append(_blas.limit(limits=1))
+    try:
+        yield
+    finally:
+        with _lock:
+            _limits.pop().restore_original_limits()
+
+
+def first_twins(points: np.ndarray) -> np.ndarray:
+    """For each row, the first row that equals it.
+
+    BLAS also rounds by a row's position, so a row's results are copied from that twin.
+    """
+    seen: dict[bytes, int] = {}
+    digests = (hashlib.sha256(row + 0.0).digest() for row in points)  # + 0.0 turns -0.0 into 0.0
+    return np.array([seen.setdefault(digest, row) for row, digest in enumerate(digests)], np.int64)
+
+
+def numbered_in_order(labels: np.ndarray) -> np.ndarray:
+    """The same partition, numbered from 0 in order of first appearance."""
+    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]
