@@ -1,0 +1,71 @@
+"""Counting the canonical k-mers of assemblies."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from popsketch.errors import InputError
+from popsketch.inputs.assembly import AssemblyReader
+from popsketch.inputs.assembly_fasta import Assembly
+from popsketch.shards.kmer_kernels import fill_ranges
+from popsketch.shards.kmer_table import KmerTable
+from popsketch.shards.manifest import check_k
+from popsketch.shards.packs import RANGES, GenomeStats
+from popsketch.shards.store import Block, write_indicators
+
+log = logging.getLogger(__name__)
+
+
+def count_pack(assemblies: Mapping[str, Path], k: int, path: Path) -> None:
+    """Write the pack of these genomes, or raise one InputError that lists every bad file."""
+    check_k(k)
+    table = KmerTable(k)
+    batches: list[dict[str, dict[str, int]]] = [{}]
+
+    def blocks() -> Iterator[Block]:
+        for done, (name, assembly) in enumerate(_read_all(assemblies)):
+            if not table.has_room(assembly):
+                yield from table.close_batch()
+                batches.append({})
+                log.debug("Counted %d of this pack's %d genomes", done, len(assemblies))
+            stats = GenomeStats(assembly.length, assembly.contigs, table.add(assembly))
+            batches[-1][name] = stats._asdict()
+        yield from table.close_batch()
+
+    # The metadata goes in the footer, by when `batches` is complete.
+    write_indicators(path, {"k": k, "batches": batches}, 1, blocks())
+    log.info("Counted the %d-mers of %d genomes", k, len(assemblies))
+
+
+def count_genome(path: Path, k: int) -> tuple[np.ndarray, GenomeStats]:
+    """A genome's distinct k-mers, in order of their range."""
+    check_k(k)
+    assembly = AssemblyReader().read(path)
+    table = KmerTable(k, assembly.length)
+    stats = GenomeStats(assembly.length, assembly.contigs, table.add(assembly))
+    return np.concatenate([block.features.copy() for block in table.close_batch()]), stats
+
+
+def kmer_ranges(kmers: np.ndarray, k: int) -> np.ndarray:
+    """The range of each k-mer, as uint8. It ignores the middle base, or both for an even k."""
+    ranges = np.empty(len(kmers), np.uint8)
+    read_only = np.ascontiguousarray(kmers, np.uint64).view()
+    read_only.flags.writeable = False  # one signature, whoever owns the memory
+    fill_ranges(read_only, k, RANGES, ranges)
+    return ranges
+
+
+def _read_all(assemblies: Mapping[str, Path]) -> Iterator[tuple[str, Assembly]]:
+    """After one bad file the rest are only checked, so that one run names them all."""
+    reader, faults = AssemblyReader(), []
+    for name, path in sorted(assemblies.items()):
+        try:
+            assembly = reader.read(path)
+        except InputError as error:
+            faults.append(str(error))
+        if not faults:
+            yield name, assembly
+    if faults:
+        raise InputError("\n".join(faults))
