@@ -8,3 +8,5 @@ MAX_ALIGNMENT_COLUMNS = 50_000_000
 MAX_LEVELS = 10
 MAX_DIMENSIONS = 200_000  # of the sign projection; epsilon 0.01 stays under it at any sample count
 MAX_SQUARE_SAMPLES = 20_000  # for methods that hold a value for every pair of samples
+MAX_LINE_BYTES = 500_000_000  # of an alignment or a VCF
+MAX_VCF_SITES = 50_000_000
