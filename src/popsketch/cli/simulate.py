@@ -9,7 +9,10 @@ from popsketch.simulate.recipe import FORMATS, PRESETS, Recipe
 _WHOLE_NUMBERS = {
     "samples": "genomes to make (default: %(default)s)",
     "lineages": "lineages, of very uneven size (default: %(default)s)",
-    "sublineages": "sublineages in each lineage that is large enough (default: %(default)s)",
+    "sublineages": (
+        "sublineages in each lineage that is large enough (default: %(default)s); "
+        "1, with --lineages 1, gives a population with no structure"
+    ),
     "genome_length": "bases in the core genome (default: %(default)s)",
     "sites": "variable sites (default: what the preset's diversity gives)",
     "seed": "seed of everything random (default: %(default)s)",

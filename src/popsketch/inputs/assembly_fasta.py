@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popsketch.kernels.bases import eight_bytes, low_bits, overlay
-from popsketch.kernels.bits import trailing_zeros
+from popsketch.kernels.bases import low_bits, overlay, pack_letters
 from popsketch.kernels.jit import inline, kernel
 from popsketch.limits import MAX_GENOME_BASES, MIN_K
 
@@ -35,22 +34,6 @@ class Assembly(NamedTuple):
 
 
 @inline
-def _leading_bases(letters: np.uint64) -> tuple[np.uint64, int]:
-    """Pack the A, C, G and T that eight bytes start with; also give how many there are."""
-    ones = np.uint64(0x0101010101010101)
-    # The ASCII codes of the four letters, in either case, differ in bits 1 to 3.
-    low = ((letters >> np.uint64(1)) ^ (letters >> np.uint64(2))) & ones
-    high = ((letters >> np.uint64(2)) ^ (letters >> np.uint64(3))) & ones
-    spelt = np.uint64(65) * ones + np.uint64(2) * low + np.uint64(6) * high
-    spelt += np.uint64(11) * (low & high)
-    count = trailing_zeros(spelt ^ (letters & np.uint64(0xDFDFDFDFDFDFDFDF))) >> 3
-    packed = low | (high << np.uint64(1))
-    packed = (packed | (packed >> np.uint64(6))) & np.uint64(0x000F000F000F000F)
-    packed = (packed | (packed >> np.uint64(12))) & np.uint64(0x000000FF000000FF)
-    return (packed | (packed >> np.uint64(24))) & np.uint64(0xFFFF), count
-
-
-@inline
 def _end_run(runs: np.ndarray, state: np.ndarray, bases: int) -> None:
     if bases - state[_RUN_START] >= MIN_K:
         runs[state[_RUNS], 0], runs[state[_RUNS], 1] = state[_RUN_START], bases
@@ -61,27 +44,26 @@ def _end_run(runs: np.ndarray, state: np.ndarray, bases: int) -> None:
 @kernel
 def _pack(
     text: np.ndarray,
-    size: int,
     meanings: np.ndarray,
     packed: np.ndarray,
     runs: np.ndarray,
     state: np.ndarray,
 ) -> int:
-    """Return where the first foreign byte is, or `size`."""
-    at, bases = 0, state[_BASES]
+    """Return where the first foreign byte is, or the text's length."""
+    at, size, bases = 0, len(text), state[_BASES]
     while at < size:
         if not state[_IN_HEADER]:
-            while at + 8 < size:
-                codes, count = _leading_bases(eight_bytes(text, at))
-                if count < 8:
+            while at + 32 < size:
+                codes, count = pack_letters(text, at)
+                if count < 32:
                     overlay(packed, 2 * bases, codes & low_bits(2 * count))
                     at, bases = at + count, bases + count
                     break
                 overlay(packed, 2 * bases, codes)
-                at, bases = at + 8, bases + 8
+                at, bases = at + 32, bases + 32
         byte = text[at]
         meaning = meanings[byte]
-        if byte in (_LINE_FEED, _RETURN):
+        if (byte == _LINE_FEED) | (byte == _RETURN):
             state[_LINES] += byte == _LINE_FEED
             state[_IN_HEADER] = False
         elif state[_IN_HEADER] or meaning == _SPACE:
@@ -121,7 +103,7 @@ class FastaPacker:
     def feed(self, chunk: bytes) -> int | None:
         """Take at most CHUNK_BYTES; stop at a byte that is not of DNA, and return it."""
         text = np.frombuffer(chunk, np.uint8)
-        stop = _pack(text, len(text), _MEANINGS, self._packed, self._runs, self._state)
+        stop = _pack(text, _MEANINGS, self._packed, self._runs, self._state)
         return chunk[stop] if stop < len(chunk) else None
 
     @property

@@ -1,22 +1,33 @@
 """Numeric matrices, such as expression or gene presence: rows are samples."""
 
 import logging
-import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from popsketch.errors import InputError
-from popsketch.inputs.delimited import Row, is_parquet, open_table, sample_column, split_header
+from popsketch.inputs.delimited import (
+    NUMBER,
+    Row,
+    heading,
+    is_missing,
+    is_parquet,
+    open_table,
+    sample_column,
+    split_header,
+)
+from popsketch.inputs.names import file_ending
 from popsketch.inputs.numbers import NumberReader
 
 log = logging.getLogger(__name__)
 
-_ROW_NUMBERS = re.compile(r"__index_level_\d+__")  # how pandas stores an index with no name
+_GENE_HEADINGS = ("gene", "genes", "geneid", "genename")
+_SUMMARY_ROWS = ("total", "totals", "grandtotal", "sum", "mean", "average")
 
 
 @dataclass(frozen=True)
@@ -26,8 +37,15 @@ class Matrix:
     values: NDArray[np.float64]  # NaN where missing
 
 
+class _Contents(NamedTuple):
+    names: list[str]  # in the file's order
+    places: list[str]  # of the names, for messages
+    columns: list[str]
+    rows: list[NDArray[np.float64]]
+
+
 def read_matrix(path: Path) -> Matrix:
-    """Read CSV, TSV or Parquet, and sort the samples by name."""
+    """Read CSV, TSV, Parquet or a pangenome's .Rtab, and sort the samples by name."""
     samples, places, columns, rows = _read_parquet(path) if is_parquet(path) else _read_text(path)
     if not samples or not columns:
         raise InputError(f"{path}: holds no numbers. Give a row of numbers for each sample.")
@@ -44,81 +62,107 @@ def read_matrix(path: Path) -> Matrix:
     return Matrix([samples[at] for at in order], columns, values)
 
 
-_Contents = tuple[list[str], list[str], list[str], list[NDArray[np.float64]]]
-
-
 def _check_names(path: Path, samples: list[str], places: list[str]) -> None:
     place_of: dict[str, str] = {}
     for sample, place in zip(samples, places, strict=True):
         if not sample:
-            raise InputError(f"{path}, {place}: has no sample name. Name or remove the row.")
+            raise InputError(f"{path}, {place}: has no sample name. Name or remove it.")
         if place_of.setdefault(sample, place) != place:
             raise InputError(
-                f"{path}: sample {sample!r} is on {place_of[sample]} and on {place}. Keep one row "
-                "for each sample, with its name in the first column."
+                f"{path}: sample {sample!r} is on {place_of[sample]} and on {place}. Give each "
+                "sample once, with its name in a column headed 'sample'."
             )
+    if heading(samples[-1]) in _SUMMARY_ROWS:
+        raise InputError(
+            f"{path}, {places[-1]}: {samples[-1]!r} seems to sum up the samples above it. "
+            "Remove it, or rename it if it is a sample."
+        )
+
+
+def _read_parquet(path: Path) -> _Contents:
+    from popsketch.inputs.matrix_parquet import read_parquet_matrix
+
+    samples, columns, values = read_parquet_matrix(path)
+    return _Contents(samples, [f"row {at + 1}" for at in range(len(samples))], columns, [*values])
 
 
 def _read_text(path: Path) -> _Contents:
-    samples, places, rows = [], [], []
     with open_table(path) as table:
         header, body = split_header(table)
-        names_at = _names_column(header)
-        width = len(header.cells)
-        columns = header.cells[names_at + 1 :]
-        numbers = NumberReader(path, columns, table.delimiter)
-        for row in body:
+        first = next(body, None)
+        if first is None:
+            return _Contents([], [], [], [])
+        _check_header(path, header)
+        names_at, width = _names_column(path, header, first), len(header.cells)
+        # An unheaded first column beside the names holds the row numbers of R or pandas.
+        start = 0 if header.cell(0) else 1
+        left, right = slice(start, names_at), slice(names_at + 1, width)
+        contents = _Contents([], [], header.cells[left] + header.cells[right], [])
+        numbers = NumberReader(path, contents.columns, table.delimiter)
+        for row in chain([first], body):
             if len(row.raw) < width or any(map(str.strip, row.raw[width:])):
                 raise InputError(
                     f"{path}, line {row.line}: has {len(row.cells)} cell(s), but the header has "
                     f"{width}. Give each row a name and a number or NA for every column; "
                     "remove any notes."
                 )
-            samples.append(row.cell(names_at))
-            places.append(f"line {row.line}")
-            rows.append(numbers.read(row.raw[names_at + 1 : width], row.line))
+            contents.names.append(row.cell(names_at))
+            contents.places.append(f"line {row.line}")
+            contents.rows.append(numbers.read(row.raw[left] + row.raw[right], row.line))
         numbers.finish()
-    return samples, places, columns, rows
+    return _with_samples_as_rows(path, header.cell(names_at), contents)
 
 
-def _names_column(header: Row) -> int:
-    """The first, or the second behind the unheaded row numbers that R and pandas write."""
-    return int(not header.cell(0) and sample_column([header.cell(1)]) is not None)
-
-
-def _read_parquet(path: Path) -> _Contents:
-    import pyarrow.parquet as pq
-
-    try:
-        with open(path, "rb") as stream:
-            table = pq.ParquetFile(stream).read(use_threads=False)
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path}: is damaged Parquet ({error}). Write it again.") from error
-    headings = table.column_names
-    is_text = [_is_text(field.type) for field in table.schema]
-    names_at = is_text.index(True) if any(is_text) else sample_column(headings)
-    if names_at is None:
-        raise InputError(f"{path}: has no column of sample names. Add one called 'sample'.")
-    samples = ["" if name is None else str(name) for name in table[names_at].to_pylist()]
-    kept = [at for at, h in enumerate(headings) if at != names_at and not _ROW_NUMBERS.match(h)]
-    values = np.empty((len(kept), len(samples)))
-    for column, at in enumerate(kept):
-        values[column] = _parquet_numbers(path, headings[at], table[at])
-    places = [f"row {row + 1}" for row in range(len(samples))]
-    return samples, places, [headings[at] for at in kept], list(values.T)
-
-
-def _is_text(kind: pa.DataType) -> bool:
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
-
-
-def _parquet_numbers(path: Path, name: str, column: pa.ChunkedArray) -> NDArray[np.float64]:
-    types = pa.types
-    numeric = (types.is_integer, types.is_floating, types.is_decimal, types.is_boolean)
-    if not any(test(column.type) for test in (*numeric, types.is_null)):
+def _check_header(path: Path, header: Row) -> None:
+    if "nonuniquegenename" in map(heading, header.cells[:3]):
         raise InputError(
-            f"{path}: column {name!r} holds {column.type}, not numbers. Keep one column of "
-            "sample names, and numbers in all the others."
+            f"{path}: lists gene names, not numbers. Give the gene_presence_absence.Rtab that "
+            "Roary or Panaroo wrote beside it."
         )
-    return column.cast(pa.float64(), safe=False).to_numpy()
+    corner, *others = header.cells
+    if (
+        corner
+        and sample_column([corner]) is None
+        and heading(corner) not in _GENE_HEADINGS
+        and all(NUMBER.fullmatch(cell) or is_missing(cell) for cell in others)
+    ):
+        raise InputError(
+            f"{path}, line {header.line}: holds numbers where a header should be. Start the "
+            "table with a header whose first cell is 'sample'."
+        )
+
+
+def _names_column(path: Path, header: Row, first: Row) -> int:
+    """The first column; but if that starts with a number, the one headed as sample names."""
+    cell = first.cell(0)
+    if not NUMBER.fullmatch(cell) and not is_missing(cell):
+        return 0
+    named = sample_column(header.cells)
+    if named is None and header.cell(0) and NUMBER.fullmatch(cell):
+        raise InputError(
+            f"{path}, line {first.line}: column {header.cell(0)!r} starts with {cell}, which may "
+            "be a name or a value. Give the sample names in a column headed 'sample'."
+        )
+    return named or 0
+
+
+def _with_samples_as_rows(path: Path, corner: str, contents: _Contents) -> _Contents:
+    """Pangenome tools write a row for each gene and a column for each genome."""
+    names, _, columns, rows = contents
+    by_gene = heading(corner) in _GENE_HEADINGS
+    if file_ending(path.name) == ".rtab" and sample_column([corner]) is None:
+        log.info(f"{path}: read as {len(names):,} genes (rows) of {len(columns):,} samples.")
+        places = [f"column {at + 2}" for at in range(len(columns))]
+        return _Contents(columns, places, names, [*np.stack(rows, axis=1)])
+    if by_gene and all(((row == 0) | (row == 1)).all() for row in rows):
+        raise InputError(
+            f"{path}: seems to have a row for each gene, but rows are samples. To cluster its "
+            "columns, end the file's name in .Rtab; to cluster its rows, head the first "
+            "column 'sample'."
+        )
+    if by_gene:
+        log.warning(
+            f"{path}: its {len(names):,} rows, which seem to be genes, are what is clustered. "
+            "To cluster the columns, transpose the table."
+        )
+    return contents

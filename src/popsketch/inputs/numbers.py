@@ -11,6 +11,7 @@ from popsketch.errors import InputError
 from popsketch.inputs.delimited import NUMBER, is_missing
 
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_MINUS = "\N{MINUS SIGN}"
 _WORDS = {"true": 1.0, "false": 0.0, "inf": math.inf, "-inf": -math.inf}
 
 
@@ -29,6 +30,8 @@ class NumberReader:
 
     def read(self, cells: list[str], line: int) -> NDArray[np.float64]:
         text = "\t".join(cells)
+        if _MINUS in text:
+            return self.read([cell.replace(_MINUS, "-") for cell in cells], line)
         for mark in ".,":
             if mark in text and mark not in self._proven:
                 self._watch(mark, cells, line)

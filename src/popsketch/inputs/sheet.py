@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,6 +22,8 @@ from popsketch.inputs.sheet_layout import find_layout
 log = logging.getLogger(__name__)
 
 _NOT_READS = "popsketch needs assemblies or variant calls: assemble the reads, or call variants."
+# Control characters, and what Python makes of a file name that is not UTF-8.
+_UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 def assembly_name(path: Path) -> str | None:
@@ -42,6 +45,8 @@ def is_sheet(path: Path) -> bool:
         layout = find_layout(table)
     if layout is None:
         return False
+    if layout.paths == 0 and layout.names is not None:
+        return True  # the numbers beside the paths, if any, are names
     rows = [row for row in table.head if row.line >= layout.first_line]
     # A matrix may have file names for its rows or its columns.
     return not any(
@@ -55,15 +60,22 @@ def _refuse(source: Path, problems: list[str]) -> None:
         raise InputError(f"{source}: " + "\n  ".join(problems))
 
 
-def _duplicates(places: Iterable[tuple[str, str]]) -> list[str]:
+def _name_problems(places: Iterable[tuple[str, str]]) -> list[str]:
     places_of = defaultdict(list)
     for name, place in places:
         places_of[name].append(place)
-    return [
-        f"{' and '.join(found)} give one sample name, {name!r}. Rename or remove one."
-        for name, found in places_of.items()
-        if len(found) > 1
-    ]
+    problems = []
+    for name, found in places_of.items():
+        if _UNFIT_FOR_A_NAME.search(name):
+            problems.append(
+                f"the sample name {name!r} holds a line break, a tab or another character that "
+                "cannot be printed. Rename it."
+            )
+        elif len(found) > 1:
+            problems.append(
+                f"{' and '.join(found)} give one sample name, {name!r}. Rename or remove one."
+            )
+    return problems
 
 
 def _file_problem(file: Path) -> str | None:
@@ -95,7 +107,7 @@ def _from_folder(folder: Path) -> dict[str, Path]:
             "Subfolders are not searched: for those, or other endings, give a sample sheet."
         )
     problems = [problem for _, file in chosen if (problem := _file_problem(file))]
-    _refuse(folder, problems + _duplicates((name, file.name) for name, file in chosen))
+    _refuse(folder, problems + _name_problems((name, file.name) for name, file in chosen))
     taken = {file for _, file in chosen}
     if ignored := [file.name for file in entries if file not in taken]:
         log.info(f"{folder}: ignored {len(ignored)} other file(s): {a_few(ignored)}.")
@@ -137,5 +149,5 @@ def _from_sheet(sheet: Path) -> dict[str, Path]:
             problems.append(f"line {row.line}: {problem}")
         assemblies[name] = file
         places.append((name, f"line {row.line} ({cell})"))
-    _refuse(sheet, problems + _duplicates(places))
+    _refuse(sheet, problems + _name_problems(places))
     return assemblies

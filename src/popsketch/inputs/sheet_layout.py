@@ -31,10 +31,17 @@ def find_layout(table: Table) -> Layout | None:
     if example is None:
         return None
     paths = _file_columns(example)[0]
-    while first and os.path.isfile(table.path.parent / head[first - 1].cell(paths)):
-        first -= 1  # a file with an unusual ending is no title
+    while first and _is_entry(table, head[first - 1], example, paths):
+        first -= 1
     names = 0 if paths else 1 if len(example.cells) == 2 else None
     return Layout(paths, names, head[first].line, head[:first])
+
+
+def _is_entry(table: Table, row: Row, example: Row, paths: int) -> bool:
+    """Whether a row with no usual ending is a sample's all the same, and no title."""
+    cell, folder = row.cell(paths), os.path.dirname(example.cell(paths))
+    beside_example = bool(folder) and os.path.dirname(cell) == folder
+    return beside_example or os.path.isfile(table.path.parent / cell)
 
 
 def _file_columns(row: Row) -> list[int]:

@@ -4,6 +4,7 @@ Base i of a string is bits 2i and 2i + 1, with A C G T as 0 1 2 3: the first bas
 Every string needs one spare word at its end.
 """
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -32,15 +33,38 @@ def _reverse_bytes(_: Any, word: Any) -> Any:
     return types.uint64(types.uint64), generate
 
 
+def _all(kind: Any, value: int) -> Any:
+    return kind([value] * kind.count)
+
+
 @intrinsic
-def eight_bytes(_: Any, text: Any, start: Any) -> Any:
-    """Bytes start to start + 7 of a uint8 array as one word, the first byte lowest."""
+def pack_letters(_: Any, text: Any, start: Any) -> Any:
+    """Pack 32 bytes of a uint8 array as bases, and count the A, C, G and T that they start with.
+
+    Letters may be in either case. The bases past the count mean nothing.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        i8, i32, i64 = map(ir.IntType, (8, 32, 64))
+        singles, fours = ir.VectorType(i8, 32), ir.VectorType(i32, 8)
         first = cell_pointer(context, builder, signature.args[0], *args)
-        return builder.load(builder.bitcast(first, ir.IntType(64).as_pointer()), align=1)
+        letters = builder.load(builder.bitcast(first, singles.as_pointer()), align=1)
+        upper = builder.and_(letters, _all(singles, ~0x20))
+        matches = [builder.icmp_unsigned("==", upper, _all(singles, base)) for base in b"ACGT"]
+        is_base = builder.zext(builder.bitcast(reduce(builder.or_, matches), i32), i64)
+        count = builder.cttz(builder.not_(is_base), cgutils.true_bit)
 
-    return types.uint64(text, types.int64), generate
+        def shifted(vector: Any, *shifts: int) -> list[Any]:
+            return [builder.lshr(vector, _all(fours, shift)) for shift in shifts]
+
+        # In ASCII, bits 1 and 2 of these letters XOR bits 2 and 3 give 0 1 2 3.
+        codes = builder.xor(*shifted(builder.bitcast(letters, fours), 1, 2))
+        codes = builder.and_(codes, _all(fours, 0x03030303))
+        packed = reduce(builder.or_, shifted(codes, 0, 6, 12, 18))
+        word = builder.bitcast(builder.trunc(packed, ir.VectorType(i8, 8)), i64)
+        return context.make_tuple(builder, signature.return_type, [word, count])
+
+    return types.Tuple([types.uint64, types.int64])(text, types.int64), generate
 
 
 @inline

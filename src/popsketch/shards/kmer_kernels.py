@@ -130,6 +130,8 @@ def add_genome(
                 position += _follow(
                     genome, position + k, stop, spelling, starts, row, k, held == kmer, seen
                 )
+                # Most paths part at one base, and meet again with the k-mer just past it.
+                _prefetch_slot(slots, genome, min(position + k + 1, stop), k)
             else:
                 row = last_row = last_row + min(position - last_added, k)
                 last_added = position
@@ -184,6 +186,7 @@ def gather_rows(
             if lane < lanes and lane_bounds[lane] + word < lane_bounds[lane + 1]:
                 tile[lane] = seen[np.uint64(lane_bounds[lane] + word)]
                 present |= tile[lane]
+                prefetch(seen, lane_bounds[lane] + word + _AHEAD)
         if present:
             transpose64(tile)
         while present:
@@ -195,6 +198,9 @@ def gather_rows(
                 features[np.uint64(at)] = _feature(_kmer_at(spelling, 64 * word + offset, k), k)
                 words[np.uint64(at)] = tile[np.uint64(offset)]
                 cursors[part] = at + 1
+                # Too many streams for the CPU to foresee.
+                prefetch(features, at + _AHEAD)
+                prefetch(words, at + _AHEAD)
 
 
 @kernel

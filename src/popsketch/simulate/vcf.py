@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pysam
 
-from popsketch.files import atomic_path
 from popsketch.simulate.population import Population
 
 CONTIG = "chromosome"
@@ -16,6 +14,8 @@ _GENOTYPES = b"012." * 64
 
 
 def write_vcf(population: Population, names: list[str], path: Path) -> None:
+    import pysam
+
     header = [
         "##fileformat=VCFv4.2",
         "##source=popsketch simulate",
@@ -25,7 +25,7 @@ def write_vcf(population: Population, names: list[str], path: Path) -> None:
             ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *names]
         ),
     ]
-    with atomic_path(path) as partial, pysam.BGZFile(str(partial), "wb1") as stream:
+    with pysam.BGZFile(str(path), "wb1", None) as stream:
         stream.write("\n".join([*header, ""]).encode())
         for first, calls in _calls_by_site(population, path.parent):
             stream.write(_records(population, first, calls))

@@ -1,0 +1,77 @@
+"""Which settings each method and each kind of input can use."""
+
+from typing import Any
+
+from popsketch.errors import UsageError
+from popsketch.limits import MAX_SQUARE_SAMPLES
+from popsketch.project.spec import Spec, choose_spec
+
+LINKAGES = ("single", "complete", "average", "centroid", "ward")
+_KMEANS = ("rp-kmeans", "kmeans")
+_METHODS_USING = {
+    "levels": ("rp-baps",),
+    "cut_tree": ("rp-baps",),
+    "previous": ("rp-baps",),
+    "bandwidth": ("rp-depddp", "depddp"),
+    "clusters": (*_KMEANS, *LINKAGES),
+    "distance": LINKAGES,
+}
+_KINDS_USING = {"k": ("assemblies", "assemblies"), "missing_as_reference": ("vcf", "a VCF or BCF")}
+
+
+def chosen_method(settings: dict[str, Any], kind: str) -> str:
+    if settings["method"] != "auto":
+        return settings["method"]
+    return "rp-depddp" if kind == "matrix" else "rp-baps"
+
+
+def chosen_spec(settings: dict[str, Any], kind: str, samples: int) -> Spec:
+    method, epsilon, seed = chosen_method(settings, kind), settings["epsilon"], settings["seed"]
+    return choose_spec(method, kind, samples, epsilon, seed, settings["projection"])
+
+
+def check_method(settings: dict[str, Any], changed: list[str], kind: str) -> None:
+    """Refuse a setting that is needed and absent, or changed from its default to no effect."""
+    method = chosen_method(settings, kind)
+    for name in changed:
+        if name in _METHODS_USING and method not in _METHODS_USING[name]:
+            raise UsageError(
+                f"{method} does not use {name}. Leave it out, or set the method to "
+                f"{' or '.join(_METHODS_USING[name])}."
+            )
+        if name in _KINDS_USING and kind != _KINDS_USING[name][0]:
+            raise UsageError(f"{name} is used only with {_KINDS_USING[name][1]}. Leave it out.")
+    if method in _KMEANS and "clusters" not in changed:
+        raise UsageError(f"{method} needs the number of clusters. Give --clusters (clusters).")
+    if method in LINKAGES and ("clusters" in changed) == ("distance" in changed):
+        raise UsageError(
+            f"{method} linkage needs one place to cut its tree. "
+            "Give either --clusters (clusters) or --distance (distance)."
+        )
+    if settings["cut_tree"] and not settings["tree"]:
+        raise UsageError("cut_tree needs a tree to cut. Give --tree (tree).")
+    if "epsilon" in changed and chosen_spec(settings, kind, 2).matrix != "sign":
+        raise UsageError(
+            f"epsilon sizes the sign projection, which {method} does not use here. "
+            "Leave it out, set projection to sign, or set the method to rp-depddp or rp-kmeans."
+        )
+    if method == "rp-baps" and kind == "matrix":
+        raise UsageError(
+            "rp-baps models alleles, and this matrix holds numbers other than 0 and 1. "
+            "Leave the method out, or choose another."
+        )
+
+
+def check_size(settings: dict[str, Any], kind: str, samples: int) -> None:
+    method = chosen_method(settings, kind)
+    chosen_spec(settings, kind, samples)
+    if method in LINKAGES and method != "single" and samples > MAX_SQUARE_SAMPLES:
+        raise UsageError(
+            f"{method} linkage holds a distance for every pair of samples, and is limited to "
+            f"{MAX_SQUARE_SAMPLES:,} samples; there are {samples:,}. Use single or an rp- method."
+        )
+    if (settings["clusters"] or 0) > samples:
+        raise UsageError(
+            f"{settings['clusters']:,} clusters cannot be made from {samples:,} samples. "
+            "Ask for fewer."
+        )

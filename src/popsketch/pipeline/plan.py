@@ -1,0 +1,56 @@
+"""The plan of one run: decided once, then read by the Snakefile and by every job."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from popsketch.files import read_json, write_json
+
+STATE = ".popsketch"  # the folder, inside a run's, for what makes resuming work
+
+
+@dataclass(frozen=True)
+class Plan:
+    out: Path
+    token: str  # tells this run's jobs from those left by an earlier run
+    host: str
+    command: list[str]
+    given: dict[str, Any]  # the settings as the user resolved them, for config.yaml
+    changed: list[str]  # those that differ from their default
+    settings: dict[str, Any]  # as the jobs use them: with simulated files and snapshots filled in
+    kind: str  # a matrix may yet turn out to be one of presence and absence
+    input_bytes: int
+    assemblies: int
+    packs: list[str]
+    shards: int
+    digests: dict[str, str]  # stage -> everything that its results depend on
+    files: dict[str, list[str]]  # stage -> the files it may write, relative to `out`
+
+    @property
+    def state(self) -> Path:
+        return self.out / STATE
+
+    def stamp(self, stage: str) -> str:
+        """The file that says: this stage has finished, with these settings and inputs."""
+        return f"{STATE}/done/{stage}.{self.digests[stage]}"
+
+    def is_done(self, stage: str) -> bool:
+        return (self.out / self.stamp(stage)).exists()
+
+    def part(self, shard: int | str) -> str:
+        return f"{STATE}/parts/{self.digests['project']}.{shard}-of-{self.shards}"
+
+    def path_setting(self, name: str) -> Path | None:
+        return Path(self.settings[name]) if self.settings[name] else None
+
+
+def stamps(out: Path, stage: str) -> list[Path]:
+    return list((out / STATE / "done").glob(f"{stage}.*"))
+
+
+def write_plan(plan: Plan) -> None:
+    write_json(plan.state / "plan.json", {k: v for k, v in vars(plan).items() if k != "out"})
+
+
+def read_plan(out: Path) -> Plan:
+    return Plan(out, **read_json(out / STATE / "plan.json"))

@@ -1,0 +1,60 @@
+"""The SNP shard, from an alignment or a VCF.
+
+A row is a base at a site, with the feature `4 * site + base` (A C G T = 0..3) and a bit for each
+sample that has it. A missing call has no bit. Rows are sorted, and no site spans two row groups.
+"""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from popsketch.errors import InputError
+from popsketch.inputs.alignment import AlignmentReader
+from popsketch.inputs.chunks import ahead
+from popsketch.inputs.kind import file_format
+from popsketch.shards.alignment import AlignmentCalls
+from popsketch.shards.sites import NEVER_CALLED, VARIABLE, read_sites, write_sites
+from popsketch.shards.spool import open_spool
+from popsketch.shards.store import write_indicators
+
+__all__ = ["SNPS_FILE", "build_snp_shards", "read_sites"]
+
+log = logging.getLogger(__name__)
+
+SNPS_FILE = "snps.parquet"
+_GROUP_WORDS = 1 << 18
+
+
+def build_snp_shards(
+    path: Path,
+    folder: Path,
+    *,
+    exclude: Iterable[str] = (),
+    missing_as_reference: bool = False,
+    every_site: bool = False,
+    threads: int = 1,
+) -> None:
+    """Write the SNP shard and the table of sites into `folder`.
+
+    `every_site` is for queries: constant sites get rows too, and missing calls are never refused.
+    """
+    found = file_format(path)
+    if found in ("table", "parquet"):
+        raise InputError(f"{path}: is not an alignment, a VCF or a BCF. Give one of those.")
+    with open_spool(folder) as spool:
+        calls = AlignmentCalls(AlignmentReader(path, found, exclude, threads), spool)
+        kind = "alignment"
+        words = -(-len(calls.samples) // 64)
+        blocks = calls.blocks(every_site, max(1, _GROUP_WORDS // words))
+        metadata = {"kind": kind, "samples": calls.samples, "length": calls.length}
+        write_indicators(folder / SNPS_FILE, metadata, words, ahead(blocks, threads))
+    sites = calls.sites()
+    write_sites(folder, sites)
+    variable = np.count_nonzero(sites.constant == VARIABLE)
+    uncalled = np.count_nonzero(sites.constant == NEVER_CALLED)
+    log.info(
+        f"Read {len(calls.samples):,} samples at {len(sites.site):,} sites: {variable:,} variable, "
+        f"{len(sites.site) - variable - uncalled:,} constant, {uncalled:,} never called."
+    )

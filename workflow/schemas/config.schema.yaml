@@ -1,0 +1,34 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+title: popsketch settings
+description: config/README.md explains each setting.
+type: object
+additionalProperties: false
+properties:
+  input: {type: string, format: path}
+  simulate: {type: string, format: path}
+  output: {type: string, format: path}
+  exclude: {type: array, items: {type: string, minLength: 1}, default: []}
+  missing_as_reference: {type: boolean, default: false}
+  k: {type: integer, minimum: 11, maximum: 31, default: 21}
+  qc: {type: boolean, default: true}
+  projection: {type: string, enum: [auto, sparse, sign, none], default: auto}
+  epsilon: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.1}
+  seed: {type: integer, minimum: 0, maximum: 9223372036854775807, default: 1}
+  shards: {type: [integer, string], minimum: 1, maximum: 1024, pattern: ^auto$, default: auto}
+  components: {type: integer, minimum: 1}
+  method:
+    type: string
+    enum:
+      [auto, rp-baps, rp-depddp, rp-kmeans, depddp, kmeans, single, complete, average, centroid, ward]
+    default: auto
+  levels: {type: integer, minimum: 1, maximum: 10, default: 2}
+  clusters: {type: integer, minimum: 1}
+  distance: {type: number, minimum: 0}
+  bandwidth: {type: number, exclusiveMinimum: 0, default: 1.4}
+  previous: {type: string, format: path}
+  reference: {type: string, format: path}
+  tree: {type: string, format: path}
+  cut_tree: {type: boolean, default: false}
+  queries: {type: string, format: path}
+  model: {type: string, format: path}
+  paper: {type: object}
