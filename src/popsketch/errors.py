@@ -1,5 +1,7 @@
 """Failures that users can mend. Each reaches the terminal as one message, with no traceback."""
 
+from pathlib import Path
+
 
 class PopsketchError(Exception):
     exit_code = 1
@@ -13,3 +15,11 @@ class UsageError(PopsketchError):
     """Bad arguments or settings."""
 
     exit_code = 2
+
+
+class DamagedFileError(PopsketchError):
+    """One of popsketch's own files does not hold what was written."""
+
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path}: is damaged ({' '.join(str(cause).split())[:200]}).")
+        self.path = path

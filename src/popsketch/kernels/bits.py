@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from popsketch.kernels.jit import inline, kernel
+from popsketch.kernels.jit import inline, kernel, read_only
 
 _I32 = ir.IntType(32)
 
@@ -20,6 +20,13 @@ _I32 = ir.IntType(32)
 def cell_pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
     """In an intrinsic, the address of a contiguous array's cell, counted from its start."""
     return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+def spread(builder: Any, value: Any, lanes: int) -> Any:
+    """In an intrinsic, a vector with this value in every lane."""
+    empty = ir.VectorType(value.type, lanes)(None)
+    first = builder.insert_element(empty, value, _I32(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(_I32, lanes)(None))
 
 
 @intrinsic
@@ -62,13 +69,8 @@ def add_where(_: Any, cells: Any, start: Any, word: Any, value: Any) -> Any:
         lanes = ir.VectorType(args[3].type, 64)
         first = cell_pointer(context, builder, signature.args[0], args[0], args[1])
         pointer = builder.bitcast(first, lanes.as_pointer())
-        everywhere = builder.shuffle_vector(
-            builder.insert_element(lanes(None), args[3], _I32(0)),
-            lanes(None),
-            ir.VectorType(_I32, 64)(None),
-        )
         mask = builder.bitcast(args[2], ir.VectorType(ir.IntType(1), 64))
-        added = builder.select(mask, everywhere, lanes(None))
+        added = builder.select(mask, spread(builder, args[3], 64), lanes(None))
         builder.store(builder.add(builder.load(pointer, align=1), added), pointer, align=1)
         return context.get_dummy_value()
 
@@ -123,7 +125,5 @@ def _transpose(matrix: np.ndarray, block: np.ndarray, result: np.ndarray) -> Non
 def transpose_bits(matrix: np.ndarray) -> np.ndarray:
     """From (rows, words) to (64 * words, ceil(rows / 64))."""
     result = np.empty((64 * matrix.shape[1], -(-len(matrix) // 64)), np.uint64)
-    read_only = np.ascontiguousarray(matrix).view()
-    read_only.flags.writeable = False  # one signature, whoever owns the memory
-    _transpose(read_only, np.empty(64, np.uint64), result)
+    _transpose(read_only(matrix), np.empty(64, np.uint64), result)
     return result

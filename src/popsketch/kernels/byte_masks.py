@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from popsketch.kernels.bits import cell_pointer
+from popsketch.kernels.bits import cell_pointer, spread
 
 _BYTES = ir.VectorType(ir.IntType(8), 64)
 
@@ -20,14 +20,8 @@ def _comparison(operator: str, forced_bits: int = 0) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             first = cell_pointer(context, builder, signature.args[0], args[0], args[1])
             window = builder.load(builder.bitcast(first, _BYTES.as_pointer()), align=1)
-            lane = ir.IntType(32)
-            everywhere = builder.shuffle_vector(
-                builder.insert_element(_BYTES(None), args[2], lane(0)),
-                _BYTES(None),
-                ir.VectorType(lane, 64)(None),
-            )
             window = builder.or_(window, _BYTES([forced_bits] * 64))
-            answers = builder.icmp_unsigned(operator, window, everywhere)
+            answers = builder.icmp_unsigned(operator, window, spread(builder, args[2], 64))
             return builder.bitcast(answers, ir.IntType(64))
 
         return types.uint64(text, types.int64, types.uint8), generate

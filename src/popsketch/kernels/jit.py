@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 
 from popsketch.kernels.cache import KernelCache
 
@@ -20,3 +21,10 @@ def kernel(function: Callable[..., Any]) -> Any:
 def inline(function: Callable[..., Any]) -> Any:
     """A helper for kernels alone, compiled into each caller."""
     return numba.njit(forceinline=True, **_OPTIONS)(function)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view that gives a kernel one signature, whoever owns the memory."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from popsketch.errors import PopsketchError
+from popsketch.errors import DamagedFileError, PopsketchError
 from popsketch.files import write_text
 from popsketch.pipeline import locks, ownership
 from popsketch.pipeline.events import Outbox
@@ -141,8 +141,6 @@ def explain_os_error(error: OSError, out: Path) -> PopsketchError:
 
 def _discard_damaged(error: PopsketchError, plan: Plan) -> PopsketchError:
     """Remove a damaged file of this run's, so that the next run makes it again."""
-    from popsketch.shards.store import DamagedFileError
-
     if not isinstance(error, DamagedFileError) or not error.path.is_relative_to(plan.out):
         return error
     error.path.unlink(missing_ok=True)

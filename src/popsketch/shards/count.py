@@ -9,10 +9,9 @@ import numpy as np
 from popsketch.errors import InputError
 from popsketch.inputs.assembly import AssemblyReader
 from popsketch.inputs.assembly_fasta import Assembly
-from popsketch.shards.kmer_kernels import fill_ranges
 from popsketch.shards.kmer_table import KmerTable
 from popsketch.shards.manifest import check_k
-from popsketch.shards.packs import RANGES, GenomeStats
+from popsketch.shards.packs import GenomeStats
 from popsketch.shards.store import Block, write_indicators
 
 log = logging.getLogger(__name__)
@@ -39,22 +38,13 @@ def count_pack(assemblies: Mapping[str, Path], k: int, path: Path) -> None:
     log.info("Counted the %d-mers of %d genomes", k, len(assemblies))
 
 
-def count_genome(path: Path, k: int) -> tuple[np.ndarray, GenomeStats]:
-    """A genome's distinct k-mers, in order of their range."""
+def count_genome(path: Path, k: int) -> tuple[list[np.ndarray], GenomeStats]:
+    """A genome's distinct k-mers, range by range."""
     check_k(k)
     assembly = AssemblyReader().read(path)
     table = KmerTable(k, assembly.length)
     stats = GenomeStats(assembly.length, assembly.contigs, table.add(assembly))
-    return np.concatenate([block.features.copy() for block in table.close_batch()]), stats
-
-
-def kmer_ranges(kmers: np.ndarray, k: int) -> np.ndarray:
-    """The range of each k-mer, as uint8. It ignores the middle base, or both for an even k."""
-    ranges = np.empty(len(kmers), np.uint8)
-    read_only = np.ascontiguousarray(kmers, np.uint64).view()
-    read_only.flags.writeable = False  # one signature, whoever owns the memory
-    fill_ranges(read_only, k, RANGES, ranges)
-    return ranges
+    return [block.features.copy() for block in table.close_batch()], stats
 
 
 def _read_all(assemblies: Mapping[str, Path]) -> Iterator[tuple[str, Assembly]]:

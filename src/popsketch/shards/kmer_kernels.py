@@ -36,12 +36,9 @@ def _feature(kmer: np.uint64, k: int) -> np.uint64:
 
 
 @inline
-def _range(feature: np.uint64, k: int, ranges: int) -> np.uint8:
-    # An even k has two middle bases, which change places on the other strand.
-    middle = (np.uint64(3) << np.uint64(k // 2 * 2)) | (np.uint64(3) << np.uint64((k - 1) // 2 * 2))
-    flanks = min(feature | middle, _opposite(feature, k) | middle)
+def _range(feature: np.uint64, ranges: int) -> np.uint8:
     # Inverted, so that the range says nothing of other hashes of the same k-mer.
-    return np.uint8(((mix64(~flanks) >> np.uint64(32)) * np.uint64(ranges)) >> np.uint64(32))
+    return np.uint8(((mix64(~feature) >> np.uint64(32)) * np.uint64(ranges)) >> np.uint64(32))
 
 
 @inline
@@ -138,7 +135,7 @@ def add_genome(
                 slots[np.uint64(slot)] = _entry(row, hashed)
                 overlay(spelling, 2 * row, kmer)
                 starts[np.uint64(row >> 6)] |= np.uint64(1) << np.uint64(row & 63)
-                ranges[np.uint64(row)] = part = _range(_feature(kmer, k), k, len(range_sizes))
+                ranges[np.uint64(row)] = part = _range(_feature(kmer, k), len(range_sizes))
                 range_sizes[part] += 1
                 # New k-mers come in stretches.
                 fetched = max(fetched, position)
@@ -201,9 +198,3 @@ def gather_rows(
                 # Too many streams for the CPU to foresee.
                 prefetch(features, at + _AHEAD)
                 prefetch(words, at + _AHEAD)
-
-
-@kernel
-def fill_ranges(features: np.ndarray, k: int, ranges: int, result: np.ndarray) -> None:
-    for index in range(len(features)):
-        result[index] = _range(features[index], k, ranges)

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from popsketch.files import atomic_path
+from popsketch.shards.layout import SITES_FILE
 from popsketch.shards.store import reading, sealed, to_arrow, to_numpy, unsealed
 
-SITES_FILE = "sites.parquet"
 VARIABLE, NEVER_CALLED = 4, 5  # values of `constant`, beside the bases 0..3
 UNKNOWN_BASE = 4  # the value of `reference` where it is not one of A, C, G and T
 

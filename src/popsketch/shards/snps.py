@@ -14,16 +14,16 @@ from popsketch.errors import InputError
 from popsketch.inputs.alignment import AlignmentReader
 from popsketch.inputs.chunks import ahead
 from popsketch.inputs.kind import file_format
+from popsketch.inputs.vcf import VcfReader
 from popsketch.shards.alignment import AlignmentCalls
-from popsketch.shards.sites import NEVER_CALLED, VARIABLE, read_sites, write_sites
+from popsketch.shards.layout import SNPS_FILE
+from popsketch.shards.sites import NEVER_CALLED, VARIABLE, write_sites
 from popsketch.shards.spool import open_spool
 from popsketch.shards.store import write_indicators
-
-__all__ = ["SNPS_FILE", "build_snp_shards", "read_sites"]
+from popsketch.shards.vcf import VcfCalls
 
 log = logging.getLogger(__name__)
 
-SNPS_FILE = "snps.parquet"
 _GROUP_WORDS = 1 << 18
 
 
@@ -38,14 +38,28 @@ def build_snp_shards(
 ) -> None:
     """Write the SNP shard and the table of sites into `folder`.
 
-    `every_site` is for queries: constant sites get rows too, and missing calls are never refused.
+    `every_site` is for queries: constant sites get rows too, and a failed record is missing.
     """
     found = file_format(path)
     if found in ("table", "parquet"):
         raise InputError(f"{path}: is not an alignment, a VCF or a BCF. Give one of those.")
     with open_spool(folder) as spool:
-        calls = AlignmentCalls(AlignmentReader(path, found, exclude, threads), spool)
-        kind = "alignment"
+        calls: AlignmentCalls | VcfCalls
+        if found in ("vcf", "bcf"):
+            reader = VcfReader(
+                path,
+                found,
+                exclude,
+                missing_as_reference=missing_as_reference,
+                failed_as_missing=every_site,
+                threads=threads,
+            )
+            kind, calls = "vcf", VcfCalls(reader, spool)
+            if not missing_as_reference and not every_site:
+                _refuse_merged_singles(reader)
+        else:
+            kind = "alignment"
+            calls = AlignmentCalls(AlignmentReader(path, found, exclude, threads), spool)
         words = -(-len(calls.samples) // 64)
         blocks = calls.blocks(every_site, max(1, _GROUP_WORDS // words))
         metadata = {"kind": kind, "samples": calls.samples, "length": calls.length}
@@ -58,3 +72,13 @@ def build_snp_shards(
         f"Read {len(calls.samples):,} samples at {len(sites.site):,} sites: {variable:,} variable, "
         f"{len(sites.site) - variable - uncalled:,} constant, {uncalled:,} never called."
     )
+
+
+def _refuse_merged_singles(reader: VcfReader) -> None:
+    if len(reader.samples) > 1 and reader.missing_calls > 100 * reader.reference_calls:
+        raise InputError(
+            f"{reader.path}: has {reader.missing_calls:,} missing genotypes and "
+            f"{reader.reference_calls:,} reference ones. It seems to be merged from single-sample "
+            "VCFs, where missing stands for the reference base. If so, give "
+            "--missing-as-reference (missing_as_reference: true)."
+        )

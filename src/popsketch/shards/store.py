@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from popsketch.errors import PopsketchError
+from popsketch.errors import DamagedFileError
 from popsketch.files import atomic_path
 
 FORMAT_VERSION = 1
@@ -22,14 +22,6 @@ class Block(NamedTuple):
     bits: np.ndarray  # uint64 (features, words): bit i of word j is sample 64 j + i
 
 
-class DamagedFileError(PopsketchError):
-    """One of popsketch's own files does not hold what was written."""
-
-    def __init__(self, path: Path, cause: object) -> None:
-        super().__init__(f"{path}: is damaged ({cause}).")
-        self.path = path
-
-
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Turn any failure to decode one of our Parquet files into a DamagedFileError."""
@@ -38,7 +30,7 @@ def reading(path: Path) -> Iterator[None]:
     except (MemoryError, PermissionError):
         raise
     except (OSError, pa.ArrowException, ValueError, KeyError, TypeError) as error:
-        raise DamagedFileError(path, " ".join(str(error).split())[:200]) from error
+        raise DamagedFileError(path, error) from error
 
 
 def to_arrow(values: np.ndarray) -> pa.Array:
@@ -55,9 +47,9 @@ def to_numpy(column: pa.ChunkedArray, dtype: type = np.uint64) -> np.ndarray:
     array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     width = array.type.byte_width
     data = array.buffers()[1] if len(array) else b""
-    values = np.frombuffer(data, np.uint8, len(array) * width, array.offset * width).view(dtype)
+    values: np.ndarray = np.frombuffer(data, np.uint8, len(array) * width, array.offset * width)
     values.flags.writeable = False
-    return values
+    return values.view(dtype)
 
 
 def write_indicators(

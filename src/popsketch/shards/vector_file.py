@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from popsketch.errors import InputError
 from popsketch.files import atomic_path
+from popsketch.shards.store import reading
 
 _GROUP_CELLS = 1 << 20
 
@@ -37,13 +37,13 @@ def write_vectors(
             for start in range(0, len(slab), step):
                 rows = np.ascontiguousarray(slab[start : start + step], dtype=np.float64)
                 cells = pa.Array.from_buffers(pa.float64(), rows.size, [None, pa.py_buffer(rows)])
-                names = _strings(samples[done : done + len(rows)])
+                names = string_array(samples[done : done + len(rows)])
                 columns = [names, pa.FixedSizeListArray.from_arrays(cells, width)]
                 writer.write_table(pa.Table.from_arrays(columns, schema=schema))
                 done += len(rows)
 
 
-def _strings(texts: list[str]) -> pa.Array:
+def string_array(texts: list[str]) -> pa.Array:
     """From buffers, because `pa.array` imports pandas wherever that is installed."""
     encoded = [text.encode() for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
@@ -53,19 +53,16 @@ def _strings(texts: list[str]) -> pa.Array:
 
 def read_vectors(path: Path) -> tuple[list[str], np.ndarray, dict[str, Any]]:
     """The names, their rows and the metadata."""
-    try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            schema = file.schema_arrow
-            metadata = {key.decode(): json.loads(value) for key, value in schema.metadata.items()}
-            vectors = np.empty((file.metadata.num_rows, schema.field("vector").type.list_size))
-            samples: list[str] = []
-            for group in range(file.num_row_groups):
-                for batch in file.read_row_group(group, use_threads=False).to_batches():
-                    rows = vectors[len(samples) : len(samples) + len(batch)]
-                    rows[:] = np.from_dlpack(batch["vector"].flatten()).reshape(rows.shape)
-                    samples += batch["sample"].to_pylist()
-    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-        raise InputError(
-            f"{path}: is missing or damaged ({error}). Delete it and run again."
-        ) from error
+    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        schema = file.schema_arrow
+        metadata = {key.decode(): json.loads(value) for key, value in schema.metadata.items()}
+        vectors = np.empty((file.metadata.num_rows, schema.field("vector").type.list_size))
+        samples: list[str] = []
+        for group in range(file.num_row_groups):
+            for batch in file.read_row_group(group, use_threads=False).to_batches():
+                rows = vectors[len(samples) : len(samples) + len(batch)]
+                rows[:] = np.from_dlpack(batch["vector"].flatten()).reshape(rows.shape)
+                samples += batch["sample"].to_pylist()
+        if len(samples) != len(vectors):
+            raise ValueError("rows are missing")
     return samples, vectors, metadata

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from popsketch.errors import DamagedFileError
 from popsketch.files import read_json, write_json
 from popsketch.tables import write_table
 
@@ -20,20 +21,30 @@ class Survey:
     kind: str
     status: dict[str, str]  # for every sample, sorted by name: OK or a reason
     measures: dict[str, list[Any]]  # the columns of qc.tsv, in the order of `status`
-    standard: dict[str, Any] = field(default_factory=dict)  # all that judging a later genome needs
+    standard: dict[str, Any] = field(default_factory=dict)  # what a later genome is judged by
     k: int | None = None
-    marker_threshold: int | None = None  # see `popsketch.shards.sampling.is_sampled`
+    marker_threshold: int = 0  # see `popsketch.shards.sampling.is_sampled`
 
     @cached_property
     def fitted(self) -> list[str]:
         return sorted(name for name, status in self.status.items() if status == OK)
 
+    def of_fitted(self, measure: str) -> list[Any]:
+        pairs = zip(self.status.values(), self.measures[measure], strict=True)
+        return [value for status, value in pairs if status == OK]
 
-def write_survey(survey: Survey, json_path: Path, qc_path: Path) -> None:
+
+def write_qc(survey: Survey, path: Path) -> None:
     rows = zip(survey.status, survey.status.values(), *survey.measures.values(), strict=True)
-    write_table(qc_path, ["sample", "status", *survey.measures], rows)
-    write_json(json_path, {name: getattr(survey, name) for name in survey.__dataclass_fields__})
+    write_table(path, ["sample", "status", *survey.measures], rows)
 
 
-def read_survey(json_path: Path) -> Survey:
-    return Survey(**read_json(json_path))
+def write_survey(survey: Survey, path: Path) -> None:
+    write_json(path, {name: getattr(survey, name) for name in survey.__dataclass_fields__})
+
+
+def read_survey(path: Path) -> Survey:
+    try:
+        return Survey(**read_json(path))
+    except (FileNotFoundError, ValueError, TypeError) as error:
+        raise DamagedFileError(path, error) from error

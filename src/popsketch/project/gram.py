@@ -1,0 +1,26 @@
+"""With no projection: the number of features that each pair of samples shares."""
+
+import numpy as np
+
+from popsketch.kernels.bits import popcount, transpose_bits
+from popsketch.kernels.jit import kernel
+
+_CHUNK_ROWS = 1 << 14
+_BAND = 16  # samples kept in cache while all the others pass
+
+
+@kernel
+def _add_pairs(samples: np.ndarray, gram: np.ndarray) -> None:
+    for band in range(0, len(gram), _BAND):
+        for other in range(band, len(gram)):
+            for one in range(band, min(band + _BAND, other + 1)):
+                shared = 0
+                for word in range(samples.shape[1]):
+                    shared += popcount(samples[one, word] & samples[other, word])
+                gram[other, one] += shared
+
+
+def add_gram(bits: np.ndarray, lanes: np.ndarray, gram: np.ndarray) -> None:
+    """Add to the lower triangle of `gram`, whose samples are in these lanes."""
+    for first in range(0, len(bits), _CHUNK_ROWS):
+        _add_pairs(transpose_bits(bits[first : first + _CHUNK_ROWS])[lanes], gram)

@@ -1,0 +1,29 @@
+"""Projecting a matrix of real numbers."""
+
+import numpy as np
+
+from popsketch.project.spec import Spec
+
+_BLOCK_CELLS = 1 << 20
+
+
+def column_means(values: np.ndarray) -> np.ndarray:
+    """Of the values that are not missing; 0 for a column that has none."""
+    return np.nansum(values, axis=0) / np.maximum(1, (~np.isnan(values)).sum(axis=0))
+
+
+def project_values(values: np.ndarray, means: np.ndarray, spec: Spec) -> np.ndarray:
+    """Unscaled sums, with its column's mean for each missing value."""
+    filled = np.where(np.isnan(values), means, values)
+    if spec.matrix == "none":
+        return filled
+    from popsketch.project.signs import fill_matrix_rows
+
+    sums, step = np.zeros((len(values), spec.dimensions)), max(1, _BLOCK_CELLS // spec.dimensions)
+    for first in range(0, values.shape[1], step):
+        block = filled[:, first : first + step]
+        rows = np.empty((block.shape[1], spec.dimensions))
+        fill_matrix_rows(first, spec.matrix == "sparse", spec.seed, rows)
+        # Not BLAS, whose rounding goes by a row's place and by the thread count.
+        sums += np.einsum("ij,jk->ik", block, rows)
+    return sums

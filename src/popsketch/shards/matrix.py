@@ -1,0 +1,49 @@
+"""The shard of a numeric matrix. One of 0 and 1 alone is also written as two alleles a column."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from popsketch.errors import InputError
+from popsketch.inputs.matrix import Matrix, read_matrix
+from popsketch.inputs.roster import Roster
+from popsketch.shards.lanes import pack_flags
+from popsketch.shards.layout import MATRIX_FILE, SNPS_FILE
+from popsketch.shards.store import Block, write_indicators
+from popsketch.shards.vector_file import write_vectors
+
+log = logging.getLogger(__name__)
+
+
+def build_matrix_shard(path: Path, folder: Path, exclude: Iterable[str] = ()) -> None:
+    whole, roster = read_matrix(path), Roster(path, exclude)
+    kept = [roster.add(name.encode(), repr(name)) for name in whole.samples]
+    roster.finish()
+    matrix = Matrix(roster.kept, whole.columns, whole.values[kept])
+    if np.isnan(matrix.values).all():
+        raise InputError(f"{path}: every value is missing. Give a row of numbers for each sample.")
+    kind = "presence" if is_presence(matrix.values) else "matrix"
+    metadata = {"kind": kind, "columns": matrix.columns}
+    write_vectors(folder / MATRIX_FILE, matrix.samples, [matrix.values], metadata)
+    if kind == "presence":
+        block = presence_block(matrix.values)
+        described = {**metadata, "samples": matrix.samples, "length": len(matrix.columns)}
+        write_indicators(folder / SNPS_FILE, described, block.bits.shape[1], [block])
+    log.info(
+        f"Read {len(matrix.samples):,} samples with {len(matrix.columns):,} "
+        f"{'columns of presence and absence' if kind == 'presence' else 'numeric columns'}."
+    )
+
+
+def is_presence(values: np.ndarray) -> bool:
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+
+
+def presence_block(values: np.ndarray) -> Block:
+    """Column j is site j, and its value is the base."""
+    columns = np.arange(values.shape[1], dtype=np.uint64)
+    features = 4 * columns[:, None] + np.arange(2, dtype=np.uint64)
+    bits = np.stack([pack_flags(values.T == 0), pack_flags(values.T == 1)], axis=1)
+    return Block(features.ravel(), bits.reshape(features.size, -1))

@@ -1,0 +1,107 @@
+"""The survey of assemblies: each genome against the typical one, on a sample of its k-mers."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from popsketch.shards.frequencies import find, kmer_frequencies
+from popsketch.shards.lanes import lane_counts, lane_mask
+from popsketch.shards.packs import RANGES, KmerShards
+from popsketch.shards.sampling import threshold_for
+from popsketch.shards.store import Block
+from popsketch.survey.result import ANOTHER_SPECIES, INCOMPLETE, OK, TWO_STRAINS, Survey
+
+_SAMPLED_KMERS = 20_000  # of a typical genome, at least
+_FEWEST_GENOMES = 3  # with fewer, nothing is typical
+_MOST_MARKERS, _MOST_CALLS = 1 << 17, 4_000_000_000
+
+# Each is a ratio to the median genome's measure.
+_OTHER_SPECIES_SHARE = 0.25  # what 21-mers keep at about 93.6% identity
+_INCOMPLETE = 0.75
+_DOUBLE_LENGTH = 1.5
+_LONG, _REDUNDANT = 1.2, 1.15
+
+
+class Measures(NamedTuple):
+    """The core is the k-mers that more than half of the genomes have."""
+
+    length: int
+    contigs: int
+    kmers: int
+    shared_kmers: float  # the share of the genome's k-mers that are core
+    core_found: float  # the share of the core that the genome has
+
+
+def verdict(genome: Measures, standard: dict[str, Any]) -> str:
+    if not genome.kmers:
+        return INCOMPLETE
+    if standard["genomes"] < _FEWEST_GENOMES:
+        return OK
+    usual = Measures(**standard["median"])
+    if genome.shared_kmers < _OTHER_SPECIES_SHARE * usual.shared_kmers:
+        # A genome of ours beside a larger stranger still has its core.
+        return TWO_STRAINS if genome.core_found > _INCOMPLETE * usual.core_found else ANOTHER_SPECIES
+    # Two strains share most k-mers, so together they have more length than k-mers to show for it.
+    longer, richer = genome.length / usual.length, genome.kmers / usual.kmers
+    if longer >= _DOUBLE_LENGTH or (longer >= _LONG and longer >= _REDUNDANT * richer > 1.2):
+        return TWO_STRAINS
+    # A small genome that has the whole core is only small.
+    if richer < _INCOMPLETE and genome.core_found < _INCOMPLETE * usual.core_found:
+        return INCOMPLETE
+    return OK
+
+
+def survey_assemblies(shards: KmerShards, qc: bool = True) -> tuple[Survey, np.ndarray]:
+    """The survey, and the sample of the core that genomes were measured against."""
+    passed = {name for name, stats in shards.stats.items() if stats.kmers}
+    # Judged again among those that pass, so that bad genomes do not set the standard.
+    for _ in range(3):
+        among, view = passed, _View(shards, passed)
+        status = {
+            name: verdict(genome, view.standard) if qc else OK
+            for name, genome in view.measures.items()
+        }
+        passed = {name for name in status if status[name] == OK}
+        if passed == among or not passed:
+            break
+    columns = map(list, zip(*view.measures.values(), strict=True))
+    measures = dict(zip(Measures._fields, columns, strict=True))
+    budget = min(_MOST_MARKERS, _MOST_CALLS // max(1, len(passed)))
+    threshold = threshold_for(budget, view.informative)
+    return Survey("assemblies", status, measures, view.standard, shards.k, threshold), view.core
+
+
+class _View:
+    """All genomes, measured against some of them."""
+
+    def __init__(self, shards: KmerShards, among: set[str]) -> None:
+        self._shards = shards
+        usual_kmers = np.median([shards.stats[name].kmers for name in among] or [0])
+        self._ranges = min(RANGES, int(RANGES * _SAMPLED_KMERS / max(usual_kmers, 1)) + 1)
+        kmers, counts = kmer_frequencies(
+            Block(block.features, block.bits & lane_mask(lanes, among))
+            for lanes, block in self._blocks()
+        )
+        self.core = kmers[2 * counts > len(among)]
+        informative = np.count_nonzero((counts >= 2) & (counts <= len(among) - 2))
+        self.informative = int(informative) * RANGES // self._ranges
+        self.measures = dict(sorted(self._measure()))
+        typical = [self.measures[name] for name in among] or [Measures(0, 0, 0, 0, 0)]
+        self.standard = {
+            "genomes": len(among),
+            "ranges": self._ranges,
+            "median": Measures(*np.median(typical, axis=0).tolist())._asdict(),
+        }
+
+    def _blocks(self) -> Iterator[tuple[list[str | None], Block]]:
+        return ((batch.samples, batch.read(0, self._ranges)) for batch in self._shards.batches)
+
+    def _measure(self) -> Iterator[tuple[str, Measures]]:
+        for lanes, block in self._blocks():
+            sampled = lane_counts(block.bits, np.ones(len(block.bits), bool)).tolist()
+            in_core = lane_counts(block.bits, find(self.core, block.features)[0]).tolist()
+            for name, own, core in zip(lanes, sampled, in_core, strict=False):
+                if name is not None:
+                    shares = core / max(own, 1), core / max(len(self.core), 1)
+                    yield name, Measures(*self._shards.stats[name], *shares)

@@ -1,0 +1,63 @@
+"""The survey of SNPs and of matrices: how much of each sample is missing."""
+
+from pathlib import Path
+
+import numpy as np
+
+from popsketch.shards.alleles import count_sites
+from popsketch.shards.lanes import lane_counts, lane_mask, lanes_of
+from popsketch.shards.sampling import EVERYTHING, threshold_for
+from popsketch.shards.store import IndicatorFile
+from popsketch.shards.vector_file import read_vectors
+from popsketch.survey.result import MOSTLY_MISSING, OK, Survey
+
+MOST_MISSING = 0.5
+_MOST_CALLS = 4_000_000_000  # sites times samples, held by the clustering at 5 bits each
+
+
+def missing_verdicts(samples: list[str], missing: np.ndarray, qc: bool) -> dict[str, str]:
+    return {
+        name: MOSTLY_MISSING if qc and share > MOST_MISSING else OK
+        for name, share in zip(samples, missing, strict=True)
+    }
+
+
+def survey_snps(path: Path, qc: bool = True) -> Survey:
+    shard = IndicatorFile(path)
+    samples = sorted(shard.metadata["samples"])
+    missing, sites = _missing_shares(shard, samples, set(samples))
+    status = missing_verdicts(samples, missing, qc)
+    passed = {name for name in samples if status[name] == OK}
+    if 0 < len(passed) < len(samples):
+        # Sites that vary only because of a failed sample must not count for or against others.
+        again, sites_again = _missing_shares(shard, samples, passed)
+        missing = np.where([name in passed for name in samples], again, missing)
+        status = missing_verdicts(samples, missing, qc)
+        passed, sites = {name for name in samples if status[name] == OK}, sites_again
+    threshold = threshold_for(_MOST_CALLS // max(1, len(passed)), sites)
+    measures = {"missing_share": missing.tolist()}
+    return Survey(shard.metadata["kind"], status, measures, {"sites": sites}, None, threshold)
+
+
+def survey_matrix(path: Path, qc: bool = True) -> Survey:
+    samples, values, metadata = read_vectors(path)
+    absent = np.isnan(values)
+    missing = absent[:, ~absent.all(axis=0)].mean(axis=1)
+    status, measures = missing_verdicts(samples, missing, qc), {"missing_share": missing.tolist()}
+    return Survey(metadata["kind"], status, measures, {"sites": values.shape[1]}, None, EVERYTHING)
+
+
+def _missing_shares(
+    shard: IndicatorFile, samples: list[str], among: set[str]
+) -> tuple[np.ndarray, int]:
+    """Each sample's missing share of the sites that vary `among` some, and their number."""
+    mask = lane_mask(shard.metadata["samples"], among)
+    called, variable = np.zeros(64 * shard.words, np.int64), 0
+    for group in range(shard.groups):
+        block = shard.read(group)
+        sites = count_sites(block, mask)
+        chosen = sites.variable[np.searchsorted(sites.site, block.features >> np.uint64(2))]
+        called += lane_counts(block.bits, chosen)
+        variable += int(sites.variable.sum())
+    missing = variable - called[lanes_of(shard.metadata["samples"], samples)]
+    return missing / max(variable, 1), variable
