@@ -1,0 +1,1 @@
+"""rp-baps: a projection proposes clusters, and the BAPS score chooses among them."""

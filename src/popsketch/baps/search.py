@@ -1,0 +1,111 @@
+"""The search for the best partition of one group.
+
+It climbs from several projections and jolts the best result. With many loci it explores on a
+sample of them, and finishes on all. Its budget counts operations, never time, so that a result
+does not depend on the machine.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from popsketch.baps.climb import Climber
+from popsketch.baps.loci import Loci
+from popsketch.baps.moves import Shapes
+from popsketch.baps.objective import Objective, Partition
+from popsketch.baps.score import Scorer
+from popsketch.baps.space import projected_afresh, space_of
+from popsketch.baps.stirling import Penalty
+
+SMALLEST_SPLIT = 5
+
+_EXPLORED_LOCI = 16_000
+_FEWEST_STARTS, _IDLE_STARTS = 2, 6
+_FINALISTS = 3
+_MOST_ALONE = 0.25  # of the members; more singletons than that are a shattered group
+
+
+def best_partition(
+    loci: Loci, vectors: np.ndarray, random: np.random.Generator, budget: float, threads: int = 1
+) -> np.ndarray:
+    """Labels from 0. `vectors` is the members' projection, in whole numbers."""
+    together = np.zeros(loci.members, np.int64)
+    if loci.members < SMALLEST_SPLIT or not loci.count:
+        return together
+    objective = Objective(Scorer(loci, threads), Penalty(loci.members))
+    for smallest in (1, 2):
+        labels = _Search(replace(objective, smallest=smallest), vectors, random, budget).run()
+        if is_structure(objective.scorer, labels):
+            return labels
+    return together
+
+
+def is_structure(scorer: Scorer, labels: np.ndarray) -> bool:
+    """In a small group of unrelated genomes, any split gains, and one into singletons most."""
+    sizes = np.bincount(labels)
+    if (sizes == 1).sum() > _MOST_ALONE * len(labels):
+        return False
+    return len(sizes) == 1 or scorer.of_clusters(labels).sum() > scorer.alone()
+
+
+class _Search:
+    def __init__(
+        self, objective: Objective, vectors: np.ndarray, random: np.random.Generator, budget: float
+    ) -> None:
+        self._random, self._budget = random, budget
+        self._judge = self._scout = Climber(objective)
+        scorer = objective.scorer
+        some = scorer.loci.thinned(_EXPLORED_LOCI)
+        if some is not scorer.loci:
+            weight = scorer.loci.count / some.count
+            sampled = replace(objective, scorer=Scorer(some, scorer.threads), weight=weight)
+            self._scout = Climber(sampled)
+        self._first = self._shapes = Shapes(space_of(vectors, random), scorer.keys)
+        self._other_work = -self._scout.objective.scorer.work
+
+    def run(self) -> np.ndarray:
+        found = sorted(self._explore(), key=lambda partition: -partition.value)
+        if self._judge is self._scout:
+            return found[0].labels
+        judged = (self._judge.objective.partition(some.labels) for some in found[: 4 * _FINALISTS])
+        finalists = sorted(judged, key=lambda partition: -partition.value)[:_FINALISTS]
+        polished = [self._judge.climb(finalist, self._first) for finalist in finalists]
+        return max(polished, key=lambda partition: partition.value).labels
+
+    def _explore(self) -> list[Partition]:
+        scout = self._scout
+        best = together = scout.objective.partition(np.zeros_like(self._shapes.space.point))
+        found, starts, idle = {best.value: best}, 0, 0
+
+        def improves(partition: Partition) -> bool:
+            nonlocal best, idle
+            found[partition.value] = partition
+            if better := partition.beats(best):
+                best, idle = partition, 0
+            return better
+
+        jolted = None
+        while starts < _FEWEST_STARTS or (idle < _IDLE_STARTS and self._work() < self._budget):
+            if starts:
+                self._project_afresh()
+            starts, idle = starts + 1, idle + 1
+            improves(scout.climb(together, self._shapes))
+            improves(scout.climb(best, self._shapes))
+            while starts >= _FEWEST_STARTS and jolted is not best and self._work() < self._budget:
+                jolted = best
+                for partition in scout.jolts(best, self._shapes):
+                    if improves(partition) or self._work() >= self._budget:
+                        break
+        return list(found.values())
+
+    def _project_afresh(self) -> None:
+        scorer = self._scout.objective.scorer
+        vectors = projected_afresh(scorer.loci, self._random, scorer.threads)
+        space = space_of(vectors, self._random)
+        making = len(vectors) * (scorer.loci.count // 4 + 10 * len(space.squares))
+        self._other_work += self._shapes.work + making
+        self._shapes = Shapes(space, scorer.keys)
+
+    def _work(self) -> int:
+        scout = self._scout
+        return self._other_work + self._shapes.work + scout.work + scout.objective.scorer.work
