@@ -77,9 +77,17 @@ def make_run(run, names, *, clusters=3, children=2, failed=(), width=12, scale=1
     _write_dendrogram(run, members)
     write_table(run / "metrics.tsv", METRICS_HEADER, [])
     facts = {
-        **{"input": "genomes.fa", "kind": "alignment", "seed": 1, "k": 21, "epsilon": 0.1},
-        **{"method": "rp-baps" if children else "kmeans", "projection": "sparse"},
-        **{"dimensions": width, "components": None, "markers": 500, "notes": []},
+        "input": "genomes.fa",
+        "kind": "alignment",
+        "seed": 1,
+        "k": 21,
+        "epsilon": 0.1,
+        "method": "rp-baps" if children else "kmeans",
+        "projection": "sparse",
+        "dimensions": width,
+        "components": None,
+        "markers": 500,
+        "notes": [],
         "levels": [
             {"level": level, "baps_score": -1234.5 if children else None} for level in levels
         ],

@@ -13,12 +13,12 @@ from popsketch.kernels.bits import popcount, transpose_bits
 from popsketch.kernels.jit import kernel, read_only
 from popsketch.kernels.threads import in_runs
 from popsketch.shards.alleles import SiteCounts, count_sites
-from popsketch.shards.lanes import lane_mask, lanes_of, pack_flags, unpack_flags
+from popsketch.shards.lanes import lane_mask, lanes_of, pack_flags
 from popsketch.shards.sampling import EVERYTHING, is_sampled
 from popsketch.shards.store import Block, IndicatorFile
 
 MISSING, LOW, HIGH = range(3)
-NO_BASE = 4  # a missing call, where bases are held one to a byte
+NO_CALL = 4
 
 _TRANSPOSED_LOCI = 512
 
@@ -29,32 +29,21 @@ class Calls:
     commonest: np.ndarray  # uint8
     bits: np.ndarray
 
-    def encode(self, bases: np.ndarray) -> np.ndarray:
-        """The bits of other samples, from their bases (samples, loci)."""
-        missing = bases == NO_BASE
-        code = np.where(missing, 0, bases ^ self.commonest)
-        return np.stack([pack_flags(plane) for plane in (missing, code & 1, code & 2)], axis=1)
 
-    def decode(self, bits: np.ndarray) -> np.ndarray:
-        planes = unpack_flags(bits, len(self.site)).view(np.uint8)
-        bases = (planes[:, LOW] + 2 * planes[:, HIGH]) ^ self.commonest
-        return np.where(planes[:, MISSING], np.uint8(NO_BASE), bases)
+def bits_of_codes(codes: np.ndarray) -> np.ndarray:
+    """From (samples, loci) of a base XOR the commonest one, or NO_CALL."""
+    codes = codes if codes.shape[1] else np.zeros((len(codes), 1), np.uint8)
+    return np.stack([pack_flags(codes & flag) for flag in (NO_CALL, 1, 2)], axis=1)
 
 
 def load_calls(file: IndicatorFile, samples: Sequence[str], threshold: int = EVERYTHING) -> Calls:
     """The sampled sites that vary among these samples."""
-    blocks = (file.read(group) for group in range(file.groups))
-    return calls_of_blocks(blocks, file.metadata["samples"], samples, threshold)
-
-
-def calls_of_blocks(
-    blocks: Iterable[Block], held: Sequence[str], samples: Sequence[str], threshold: int
-) -> Calls:
+    held = file.metadata["samples"]
     mask, lanes = lane_mask(held, set(samples)), lanes_of(held, samples)
     site, commonest = [np.empty(0, np.uint64)], [np.empty(0, np.uint8)]
 
     def by_locus() -> Iterator[np.ndarray]:
-        for block in blocks:
+        for block in map(file.read, range(file.groups)):
             sites = count_sites(block, mask)
             sites = sites.where(sites.variable & is_sampled(sites.site, threshold))
             site.append(sites.site)
@@ -92,7 +81,7 @@ def _fill_planes(
 
 def by_sample(runs: Iterable[np.ndarray], lanes: np.ndarray) -> np.ndarray:
     """The `bits` of the samples in these lanes, from consecutive runs of `locus_planes`."""
-    done, pending = [np.empty((len(lanes), 3, 0), np.uint64)], []
+    done, pending = [], []
 
     def transposed(planes: np.ndarray) -> np.ndarray:
         rows = transpose_bits(planes.reshape(len(planes), -1))
@@ -107,7 +96,7 @@ def by_sample(runs: Iterable[np.ndarray], lanes: np.ndarray) -> np.ndarray:
             pending = [planes[whole:]]
     if sum(map(len, pending)):
         done.append(transposed(np.concatenate(pending)))
-    return np.concatenate(done, axis=2)
+    return np.concatenate(done, axis=2) if done else np.zeros((len(lanes), 3, 1), np.uint64)
 
 
 def compare_calls(

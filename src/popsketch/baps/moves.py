@@ -10,9 +10,9 @@ import numpy as np
 
 from popsketch.baps.cut import best_cut
 from popsketch.baps.objective import TOLERANCE, Objective, Partition
-from popsketch.baps.score import grouped
 from popsketch.baps.space import Space
 from popsketch.baps.ward import NO_PARENT, Branching, ward_top
+from popsketch.cluster.points import grouped
 
 NEW = -1
 
@@ -47,7 +47,7 @@ class Shapes:
         mean = np.einsum("i,ij->j", sizes / len(members), space.squares[points])
         self.work += 6 * len(points) ** 2 + len(points) * len(mean) + 20 * len(members) + 60_000
         spread = (mean[points] * sizes).sum() / len(members) / 2
-        return Shape(ward_top(space, members, tips)[0], mean - spread)
+        return Shape(ward_top(space, members, tips), mean - spread)
 
 
 class Moves:

@@ -6,6 +6,7 @@ import numpy as np
 
 from popsketch.baps.loci import BASES, COUNTED_AT_ONCE, FIRST_PLANE, WIDTH, Loci
 from popsketch.baps.stirling import log_stirling
+from popsketch.cluster.points import grouped
 from popsketch.kernels.jit import kernel
 from popsketch.kernels.sums import count_columns
 from popsketch.kernels.threads import in_runs
@@ -21,11 +22,6 @@ def baps_score(loci: Loci, labels: np.ndarray, threads: int = 1) -> float:
     clusters = int(labels.max()) + 1
     likelihood = Scorer(loci, threads).of_clusters(labels).sum()
     return float(likelihood - log_stirling(len(labels), clusters)[clusters])
-
-
-def grouped(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The members cluster by cluster, and the bounds of the clusters among them."""
-    return np.argsort(labels, kind="stable"), np.append(0, np.cumsum(np.bincount(labels)))
 
 
 class Scorer:

@@ -5,6 +5,7 @@ sample of them, and finishes on all. Its budget counts operations, never time, s
 does not depend on the machine.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -29,23 +30,26 @@ def best_partition(
     loci: Loci, vectors: np.ndarray, random: np.random.Generator, budget: float, threads: int = 1
 ) -> np.ndarray:
     """Labels from 0. `vectors` is the members' projection, in whole numbers."""
-    together = np.zeros(loci.members, np.int64)
-    if loci.members < SMALLEST_SPLIT or not loci.count:
-        return together
-    objective = Objective(Scorer(loci, threads), Penalty(loci.members))
-    for smallest in (1, 2):
-        labels = _Search(replace(objective, smallest=smallest), vectors, random, budget).run()
-        if is_structure(objective.scorer, labels):
-            return labels
-    return together
+    return sound_partition(loci, lambda aim: _Search(aim, vectors, random, budget).run(), threads)
 
 
-def is_structure(scorer: Scorer, labels: np.ndarray) -> bool:
-    """In a small group of unrelated genomes, any split gains, and one into singletons most."""
-    sizes = np.bincount(labels)
-    if (sizes == 1).sum() > _MOST_ALONE * len(labels):
-        return False
-    return len(sizes) == 1 or scorer.of_clusters(labels).sum() > scorer.alone()
+def sound_partition(
+    loci: Loci, optimise: Callable[[Objective], np.ndarray], threads: int = 1
+) -> np.ndarray:
+    """The optimum, unless it shatters the group.
+
+    Among a few unrelated genomes any split gains, and one into singletons gains most. So a
+    partition has to beat that one, with few singletons of its own.
+    """
+    if loci.members >= SMALLEST_SPLIT and loci.count:
+        scorer, penalty = Scorer(loci, threads), Penalty(loci.members)
+        for smallest in (1, 2):
+            labels = optimise(Objective(scorer, penalty, smallest=smallest))
+            if (np.bincount(labels) == 1).sum() > _MOST_ALONE * len(labels):
+                continue
+            if not labels.any() or scorer.of_clusters(labels).sum() > scorer.alone():
+                return labels
+    return np.zeros(loci.members, np.int64)
 
 
 class _Search:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from popsketch.baps.loci import BASES, FIRST_PLANE, Loci
+from popsketch.cluster.points import all_squares
 from popsketch.kernels.bits import mix64, trailing_zeros
 from popsketch.kernels.jit import kernel
 from popsketch.kernels.threads import in_runs
@@ -27,7 +28,7 @@ class Space:
 
 def space_of(vectors: np.ndarray, random: np.random.Generator) -> Space:
     if len(vectors) <= _MOST_POINTS:
-        squares = _squares(vectors.astype(np.float64) - vectors[0])
+        squares = all_squares(vectors - vectors[0])
         return Space((squares == 0).argmax(axis=1), squares)
     narrow = _folded(vectors)
     _, point, sizes = np.unique(
@@ -36,12 +37,12 @@ def space_of(vectors: np.ndarray, random: np.random.Generator) -> Space:
     sums = np.zeros((len(sizes), vectors.shape[1]))
     _add_by_point(vectors, point, sums)
     centroids = np.rint(_FINENESS * (sums / sizes[:, None] - vectors[0]))
-    return Space(point, _squares(centroids) / _FINENESS**2)
+    return Space(point, all_squares(centroids) / _FINENESS**2)
 
 
 def projected_afresh(loci: Loci, random: np.random.Generator, threads: int = 1) -> np.ndarray:
     """A sparse projection of these loci alone, free of the noise of private bases."""
-    vectors, salt = np.zeros((loci.members, _NARROW), np.int32), int(random.integers(2**62))
+    vectors, salt = np.zeros((loci.members, _NARROW)), int(random.integers(2**62))
     given = loci.tiles, loci.planes, salt, vectors
     in_runs(lambda a, b: _project(*given, a, b), loci.members, threads)
     return vectors
@@ -68,15 +69,6 @@ def _add_by_point(vectors: np.ndarray, point: np.ndarray, sums: np.ndarray) -> N
     for row in range(len(vectors)):
         for column in range(vectors.shape[1]):
             sums[point[row], column] += vectors[row, column]
-
-
-def _squares(points: np.ndarray) -> np.ndarray:
-    squares = points @ points.T
-    norms = squares.diagonal().copy()
-    squares *= -2
-    squares += norms
-    squares += norms[:, None]
-    return squares
 
 
 def _folded(vectors: np.ndarray) -> np.ndarray:

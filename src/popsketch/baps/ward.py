@@ -20,27 +20,29 @@ class Branching:
     parent: np.ndarray
 
 
-def ward_top(space: Space, members: np.ndarray, tips: int) -> tuple[Branching, np.ndarray]:
-    """The tree's top, down to at most `tips` groups, and each node's cost of merging."""
+def ward_top(space: Space, members: np.ndarray, tips: int) -> Branching:
+    """The tree's top, down to at most `tips` groups."""
     points, of_member, sizes = np.unique(
         space.point[members], return_inverse=True, return_counts=True
     )
-    pairs, costs = _ward(space.squares, points, sizes)
+    pairs, costs = ward_merges(space.squares, points, sizes)
     made = np.argsort(costs, kind="stable")
     opened = np.zeros(len(costs), bool)
     opened[made[max(0, len(made) - tips + 1) :]] = True
     opened &= costs > 0
     place, nodes = _lay_out(pairs, opened, sizes)
-    merge, start, stop, parent = nodes.T
     order = members[np.argsort(place[of_member], kind="stable")]
-    return Branching(order, start, stop, parent), np.append(np.zeros(len(points)), costs)[merge]
+    return Branching(order, *nodes.T)
 
 
 @kernel
-def _ward(
+def ward_merges(
     squares: np.ndarray, points: np.ndarray, sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """By the nearest-neighbour chain. Merge i makes node `len(points) + i`."""
+    """By the nearest-neighbour chain. Merge i makes node `len(points) + i`.
+
+    Its cost is the rise in the sum of squared distances to centroids.
+    """
     count = len(points)
     cost, size = np.empty((count, count), np.float32), np.empty(count)
     node, chain, live = np.arange(count), np.empty(count, np.int64), np.arange(count)
@@ -88,15 +90,15 @@ def _ward(
 def _lay_out(
     pairs: np.ndarray, opened: np.ndarray, sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Where each point starts; and the shown nodes, as rows of (node, start, stop, parent)."""
+    """Where each point starts; and the shown nodes, as rows of (start, stop, parent)."""
     count = len(sizes)
     size, start = np.empty(2 * count - 1, np.int64), np.zeros(2 * count - 1, np.int64)
     for point in range(count):
         size[point] = sizes[point]
     for merge in range(count - 1):
         size[count + merge] = size[pairs[merge, 0]] + size[pairs[merge, 1]]
-    nodes, row_of = np.empty((2 * count - 1, 4), np.int64), np.zeros(2 * count - 1, np.int64)
-    nodes[0, 0], nodes[0, 1], nodes[0, 2], nodes[0, 3] = 2 * count - 2, 0, size[-1], NO_PARENT
+    nodes, row_of = np.empty((2 * count - 1, 3), np.int64), np.zeros(2 * count - 1, np.int64)
+    nodes[0, 0], nodes[0, 1], nodes[0, 2] = 0, size[-1], NO_PARENT
     shown = 1
     for merge in range(count - 2, -1, -1):
         at = start[count + merge]
@@ -105,7 +107,7 @@ def _lay_out(
             start[child] = at
             at += size[child]
             if opened[merge]:
-                nodes[shown, 0], nodes[shown, 1], nodes[shown, 2] = child, start[child], at
-                nodes[shown, 3], row_of[child] = row_of[count + merge], shown
+                nodes[shown, 0], nodes[shown, 1] = start[child], at
+                nodes[shown, 2], row_of[child] = row_of[count + merge], shown
                 shown += 1
     return start[:count], nodes[:shown]

@@ -42,3 +42,23 @@ def numbered_in_order(labels: np.ndarray) -> np.ndarray:
     """The same partition, numbered from 0 in order of first appearance."""
     _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[inverse]
+
+
+def all_squares(points: np.ndarray) -> np.ndarray:
+    """The squared distance between every two rows. Exact for whole numbers."""
+    squares = points @ points.T
+    norms = squares.diagonal().copy()
+    squares *= -2
+    squares += norms
+    squares += norms[:, None]
+    return np.maximum(squares, 0, out=squares)
+
+
+def grouped(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows cluster by cluster, and the bounds of the clusters among them."""
+    return np.argsort(labels, kind="stable"), np.append(0, np.cumsum(np.bincount(labels)))
+
+
+def members_of(labels: np.ndarray) -> list[np.ndarray]:
+    order, bounds = grouped(labels)
+    return np.split(order, bounds[1:-1])

@@ -49,7 +49,7 @@ def _is_foreign(out: Path, name: str) -> bool:
     if name == "config.yaml" and path.is_file():
         return not path.read_bytes().startswith(CONFIG_HEADER.encode())
     if name in _OPEN_FOLDERS:
-        return path.parent.is_file() or any(path.parent.glob("[!.]*[.]*")) and _clash(path)
+        return path.parent.is_file() or (any(path.parent.glob("[!.]*[.]*")) and _clash(path))
     return os.path.lexists(path)
 
 

@@ -27,7 +27,9 @@ def project_shard(folder: Path, survey: Survey, spec: Spec, shard: int, shards: 
     whole = describe_whole(spec, survey.k, survey.fitted, shards)
     if survey.kind != "assemblies":
         file = IndicatorFile(folder / SNPS_FILE)
-        return Part(shard, whole, _project_snps(file, survey, spec, _run(file.groups, shard, shards)))
+        return Part(
+            shard, whole, _project_snps(file, survey, spec, _run(file.groups, shard, shards))
+        )
     kmers = _KmerShard(KmerShards(folder), survey, _run(RANGES, shard, shards))
     sums = kmers.gram() if spec.matrix == "none" else kmers.project(spec)
     return Part(shard, whole, sums, kmers.markers())
@@ -77,7 +79,11 @@ class _KmerShard:
     """Constant k-mers stay in, so that a later genome's projection can be compared with these."""
 
     def __init__(self, shards: KmerShards, survey: Survey, ranges: range) -> None:
-        self._batches, self._ranges, self._threshold = shards.batches, ranges, survey.marker_threshold
+        self._batches, self._ranges, self._threshold = (
+            shards.batches,
+            ranges,
+            survey.marker_threshold,
+        )
         fitted = set(survey.fitted)
         self._masks = [lane_mask(batch.samples, fitted) for batch in self._batches]
         names = [name for batch in self._batches for name in (batch.samples + [None] * 64)[:64]]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from popsketch.cluster.pca import pca
+from popsketch.cluster.points import all_squares
 from popsketch.hierarchy import Tree
 from popsketch.report.drawing import branches, ordered_tips, packed
 from popsketch.report.vectors import VectorFile
@@ -38,17 +39,8 @@ def map_and_distances(
     )
 
 
-def squared_distances(points: np.ndarray) -> np.ndarray:
-    squares = points @ points.T
-    norms = squares.diagonal().copy()
-    squares *= -2
-    squares += norms
-    squares += norms[:, None]
-    return np.maximum(squares, 0, out=squares)
-
-
 def _distances(points: np.ndarray) -> dict[str, Any]:
     """The lower triangle, row by row, in whole steps up to the largest distance."""
-    distances = np.sqrt(squared_distances(points)[np.tri(len(points), k=-1, dtype=bool)])
+    distances = np.sqrt(all_squares(points)[np.tri(len(points), k=-1, dtype=bool)])
     step = float(distances.max(initial=0)) / _DISTANCE_STEPS or 1.0
     return {"step": step, "steps": packed(np.rint(distances / step), "<u2")}

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from popsketch.cluster.points import all_squares
 from popsketch.hierarchy import Tree
 from popsketch.report.drawing import branches, ordered_tips, packed
-from popsketch.report.geometry import squared_distances
 from popsketch.report.vectors import VectorFile
 
 MOST_COLUMNS = 200
@@ -39,7 +39,7 @@ def matrix_heatmap(path: Path, rows: Tree) -> dict[str, Any]:
 def average_linkage(points: np.ndarray, names: list[str]) -> Tree:
     """For a few hundred points, which this joins in less time than SciPy takes to import."""
     count = len(points)
-    distances = np.sqrt(squared_distances(points))
+    distances = np.sqrt(all_squares(points))
     np.fill_diagonal(distances, np.inf)
     node, size = list(range(count)), [1] * count  # of the group that each row stands for
     parent, height = [-1] * (2 * count - 1), [0.0] * count

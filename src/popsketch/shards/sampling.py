@@ -15,12 +15,17 @@ def threshold_for(budget: int, available: int) -> int:
 
 
 @kernel
-def _below(ids: np.ndarray, threshold: int, result: np.ndarray) -> None:
+def _ranks(ids: np.ndarray) -> np.ndarray:
+    ranks = np.empty(len(ids), np.uint32)
     for at in range(len(ids)):
-        result[at] = np.int64(mix64(ids[at] ^ _SALT) >> np.uint64(32)) < threshold
+        ranks[at] = mix64(ids[at] ^ _SALT) >> np.uint64(32)
+    return ranks
 
 
 def is_sampled(ids: np.ndarray, threshold: int) -> np.ndarray:
-    result = np.empty(len(ids), bool)
-    _below(read_only(ids), threshold, result)
-    return result
+    return _ranks(read_only(ids)) < threshold
+
+
+def threshold_over(ids: np.ndarray) -> int:
+    """The lowest threshold that keeps all of these."""
+    return int(_ranks(read_only(ids)).max(initial=0)) + 1

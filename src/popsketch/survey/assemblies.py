@@ -1,15 +1,19 @@
 """The survey of assemblies: each genome against the typical one, on a sample of its k-mers."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
+from popsketch.files import atomic_path
 from popsketch.shards.frequencies import find, kmer_frequencies
 from popsketch.shards.lanes import lane_counts, lane_mask
 from popsketch.shards.packs import RANGES, KmerShards
 from popsketch.shards.sampling import threshold_for
-from popsketch.shards.store import Block
+from popsketch.shards.store import Block, reading, to_arrow, to_numpy
 from popsketch.survey.result import ANOTHER_SPECIES, INCOMPLETE, OK, TWO_STRAINS, Survey
 
 _SAMPLED_KMERS = 20_000  # of a typical genome, at least
@@ -41,7 +45,9 @@ def verdict(genome: Measures, standard: dict[str, Any]) -> str:
     usual = Measures(**standard["median"])
     if genome.shared_kmers < _OTHER_SPECIES_SHARE * usual.shared_kmers:
         # A genome of ours beside a larger stranger still has its core.
-        return TWO_STRAINS if genome.core_found > _INCOMPLETE * usual.core_found else ANOTHER_SPECIES
+        return (
+            TWO_STRAINS if genome.core_found > _INCOMPLETE * usual.core_found else ANOTHER_SPECIES
+        )
     # Two strains share most k-mers, so together they have more length than k-mers to show for it.
     longer, richer = genome.length / usual.length, genome.kmers / usual.kmers
     if longer >= _DOUBLE_LENGTH or (longer >= _LONG and longer >= _REDUNDANT * richer > 1.2):
@@ -70,6 +76,17 @@ def survey_assemblies(shards: KmerShards, qc: bool = True) -> tuple[Survey, np.n
     budget = min(_MOST_MARKERS, _MOST_CALLS // max(1, len(passed)))
     threshold = threshold_for(budget, view.informative)
     return Survey("assemblies", status, measures, view.standard, shards.k, threshold), view.core
+
+
+def write_core(path: Path, core: np.ndarray) -> None:
+    with atomic_path(path) as partial:
+        table = pa.Table.from_arrays([to_arrow(core)], ["kmer"])
+        pq.write_table(table, partial, use_dictionary=False, write_page_checksum=True)
+
+
+def read_core(path: Path) -> np.ndarray:
+    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        return to_numpy(file.read(use_threads=False)["kmer"])
 
 
 class _View:

@@ -1,5 +1,6 @@
 """What the survey found: which samples enter the fit, and the measures behind each verdict."""
 
+import logging
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -7,13 +8,18 @@ from typing import Any
 
 from popsketch.errors import DamagedFileError
 from popsketch.files import read_json, write_json
+from popsketch.inputs.names import a_few
 from popsketch.tables import write_table
+
+log = logging.getLogger(__name__)
 
 OK = "ok"
 MOSTLY_MISSING = "mostly missing"
 ANOTHER_SPECIES = "another species"
 TWO_STRAINS = "two strains"
 INCOMPLETE = "incomplete"
+
+_NAMED_FAILURES = 50
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,15 @@ class Survey:
     def of_fitted(self, measure: str) -> list[Any]:
         pairs = zip(self.status.values(), self.measures[measure], strict=True)
         return [value for status, value in pairs if status == OK]
+
+
+def tell_failures(status: dict[str, str]) -> None:
+    for reason in sorted(set(status.values()) - {OK}):
+        names = [name for name in status if status[name] == reason]
+        log.warning(
+            f"{len(names):,} of {len(status):,} samples failed quality control as {reason}: "
+            f"{a_few(names, _NAMED_FAILURES)}. See qc.tsv."
+        )
 
 
 def write_qc(survey: Survey, path: Path) -> None:

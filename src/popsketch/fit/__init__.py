@@ -1,0 +1,1 @@
+"""From a projection to named, described clusters, by any method."""

@@ -1,0 +1,45 @@
+"""Everything that clustering reads about the fitted samples."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from popsketch.baps.calls import Calls, load_calls
+from popsketch.fit.rulers import CallRuler, KmerRuler, Ruler, VectorRuler
+from popsketch.project.spec import Spec
+from popsketch.shards.layout import MARKERS_FILE, SNPS_FILE
+from popsketch.shards.store import IndicatorFile
+from popsketch.survey.result import Survey
+
+
+@dataclass(frozen=True)
+class Data:
+    shards: Path
+    survey: Survey
+    spec: Spec
+    sums: np.ndarray  # the projection before scaling: whole numbers, if of indicators
+
+    @property
+    def samples(self) -> list[str]:
+        return self.survey.fitted
+
+    @cached_property
+    def calls(self) -> Calls:
+        if self.survey.kind == "assemblies":
+            return load_calls(IndicatorFile(self.shards / MARKERS_FILE), self.samples)
+        file = IndicatorFile(self.shards / SNPS_FILE)
+        return load_calls(file, self.samples, self.survey.marker_threshold)
+
+    @cached_property
+    def ruler(self) -> Ruler:
+        survey = self.survey
+        if survey.kind == "matrix":
+            return VectorRuler(self.sums * self.spec.scale)
+        if survey.k:
+            return KmerRuler(
+                self.sums, self.spec.scale, np.array(survey.of_fitted("kmers")), survey.k
+            )
+        weight = survey.standard["sites"] / max(1, len(self.calls.site))
+        return CallRuler(self.calls, "columns" if survey.kind == "presence" else "SNPs", weight)

@@ -1,0 +1,52 @@
+"""`model.json`, which vouches for the rest of a model. Cheap to import: the Snakefile does."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from isal.isal_zlib import crc32
+
+from popsketch.errors import DamagedFileError, InputError
+from popsketch.files import read_json
+
+FORMAT_VERSION = 1
+MODEL = "model"
+INDEX = "model.json"
+
+_CHUNK = 1 << 20
+
+
+def find_model(path: Path) -> Path:
+    for folder in (path, path / MODEL):
+        if (folder / INDEX).is_file():
+            return folder
+    raise InputError(
+        f"{path}: holds no model ({INDEX}). Give the folder of a finished rp-baps run, or its model/."
+    )
+
+
+def checksum(path: Path) -> int:
+    total = 0
+    with open(path, "rb") as stream:
+        while chunk := stream.read(_CHUNK):
+            total = crc32(chunk, total)
+    return total
+
+
+def sealed(index: dict[str, Any]) -> dict[str, Any]:
+    return index | {"crc32": crc32(json.dumps(index, sort_keys=True).encode())}
+
+
+def read_index(folder: Path) -> dict[str, Any]:
+    try:
+        index = read_json(folder / INDEX)
+        if index["format"] > FORMAT_VERSION:
+            raise InputError(
+                f"{folder}: is a model of format {index['format']}, newer than this popsketch "
+                f"reads ({FORMAT_VERSION}). Upgrade popsketch."
+            )
+        if index != sealed({key: index[key] for key in index if key != "crc32"}):
+            raise ValueError("it fails its checksum")
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedFileError(folder / INDEX, error) from error
+    return index
