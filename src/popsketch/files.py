@@ -1,5 +1,6 @@
 """Opening inputs and writing outputs safely."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -66,3 +67,16 @@ def write_json(path: Path, content: Any) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def digest_of(content: Any) -> str:
+    return hashlib.blake2b(json.dumps(content).encode(), digest_size=16).hexdigest()
+
+
+def file_state(path: Path) -> list[object]:
+    """Changes whenever the content may have: the change time moves even if the date is kept."""
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    return [os.path.realpath(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns]

@@ -12,7 +12,7 @@ properties:
   k: {type: integer, minimum: 11, maximum: 31, default: 21}
   qc: {type: boolean, default: true}
   projection: {type: string, enum: [auto, sparse, sign, none], default: auto}
-  epsilon: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.1}
+  epsilon: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
   seed: {type: integer, minimum: 0, maximum: 9223372036854775807, default: 1}
   shards: {type: [integer, string], minimum: 1, maximum: 1024, pattern: ^auto$, default: auto}
   components: {type: integer, minimum: 1}

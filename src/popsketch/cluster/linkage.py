@@ -8,9 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from popsketch import limits
 from popsketch.cluster.points import first_twins, numbered_in_order, one_blas_thread
-from popsketch.errors import InputError, UsageError
+from popsketch.errors import UsageError
 
 METHODS = ("single", "complete", "average", "centroid", "ward")
 
@@ -19,20 +18,10 @@ _BLOCK_ROWS = 128
 _CANCELLED = 1e-6
 
 
-def check_size(method: str, samples: int) -> None:
-    if method != "single" and samples > limits.MAX_SQUARE_SAMPLES:
-        raise InputError(
-            f"{method} linkage holds every pairwise distance, so it takes at most "
-            f"{limits.MAX_SQUARE_SAMPLES:,} samples, not {samples:,}. "
-            "Use single, rp-depddp or rp-baps."
-        )
-
-
 @one_blas_thread()
 def linkage(points: np.ndarray, method: str) -> np.ndarray:
     if method not in METHODS:
         raise UsageError(f"Unknown linkage {method!r}. Choose from {', '.join(METHODS)}.")
-    check_size(method, len(points))
     if len(points) < 2:
         return np.empty((0, 3))
     points = np.asarray(points, np.float64)

@@ -1,25 +1,25 @@
 """What every job of the workflow does around its own work."""
 
 import argparse
-import errno
 import gc
 import logging
 import os
-import platform
 import signal
 import sys
 import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from popsketch.errors import DamagedFileError, PopsketchError
+from popsketch.errors import DamagedFileError, PopsketchError, explain_os_error
 from popsketch.files import write_text
-from popsketch.pipeline import locks, ownership
+from popsketch.pipeline import ownership
 from popsketch.pipeline.events import Outbox
-from popsketch.pipeline.plan import STATE, Plan, read_plan, stamps
+from popsketch.pipeline.locks import join_run
+from popsketch.pipeline.plan import Plan, stamps
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,6 @@ _THREAD_VARIABLES = (
     "NUMBA_NUM_THREADS",
     "ARROW_IO_THREADS",
 )
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -40,14 +39,17 @@ class Job:
     item: str  # the pack or the shard, for a rule with many jobs
 
 
-def run_job(work: Callable[[Job], None], stage: str | None = None) -> NoReturn:
-    """Run a script's work and end the process. With a `stage`, the job finishes that stage."""
+def run_job(module: str, function: str, stage: str | None = None) -> NoReturn:
+    """Run a script's work and end the process. With a `stage`, the job finishes that stage.
+
+    The work is named, not passed: its libraries must load after their thread counts are set.
+    """
     args = _arguments()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(args.threads)))
     # Imports make many objects and no garbage.
     gc.set_threshold(200_000)
-    plan = _join_run(args.out, args.token)
+    plan = join_run(Path.cwd(), args.token)
     outbox = Outbox(plan.state / "events", args.log.stem)
     # A cluster retries any failure, but bad input stays bad.
     if outbox.failed_for_good():
@@ -55,6 +57,7 @@ def run_job(work: Callable[[Job], None], stage: str | None = None) -> NoReturn:
     try:
         _start_logging(args.log, outbox)
         outbox.send("started")
+        work = getattr(import_module(module), function)
         _perform(work, Job(plan, args.threads, args.item), stage)
         outbox.send("ended")
     except Exception as error:
@@ -70,23 +73,11 @@ def run_job(work: Callable[[Job], None], stage: str | None = None) -> NoReturn:
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="One job of the popsketch workflow.")
-    parser.add_argument("out", type=Path)
     parser.add_argument("token")
     parser.add_argument("log", type=Path)
     parser.add_argument("threads", type=int)
     parser.add_argument("item", nargs="?", default="")
     return parser.parse_args()
-
-
-def _join_run(out: Path, token: str) -> Plan:
-    locks.register_job(out / STATE)
-    plan = read_plan(out)
-    if plan.token != token:
-        sys.exit("The run that started this job has ended.")
-    # Some shared file systems keep locks apart for each host.
-    if plan.host == platform.node():
-        locks.die_with_run(plan.state)
-    return plan
 
 
 def _start_logging(path: Path, outbox: Outbox) -> None:
@@ -127,16 +118,6 @@ def _explain(error: Exception, plan: Plan, log_path: Path) -> PopsketchError:
         f"The {log_path.stem} job met a fault in popsketch ({type(error).__name__}: {error}). "
         f"Please report it, with {log_path.absolute()}."
     )
-
-
-def explain_os_error(error: OSError, out: Path) -> PopsketchError:
-    cause = os.strerror(error.errno) if error.errno else str(error)
-    if error.errno in _NO_ROOM:
-        return PopsketchError(
-            f"{out}: the disk is full or a quota is reached ({cause}). "
-            "Make room, and run the same command to resume."
-        )
-    return PopsketchError(f"{error.filename or out}: {cause}. Check the path and its permissions.")
 
 
 def _discard_damaged(error: PopsketchError, plan: Plan) -> PopsketchError:

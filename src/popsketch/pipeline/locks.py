@@ -3,10 +3,13 @@
 import fcntl
 import logging
 import os
+import platform
+import sys
 import threading
 from pathlib import Path
 
 from popsketch.errors import PopsketchError
+from popsketch.pipeline.plan import STATE, Plan, read_plan
 
 log = logging.getLogger(__name__)
 
@@ -39,19 +42,21 @@ class RunLock:
         os.close(self._run)
 
 
-def register_job(state: Path) -> None:
-    """Make any later run wait until this process has ended."""
-    fcntl.flock(_open(state / "jobs.lock"), fcntl.LOCK_SH)
-
-
-def die_with_run(state: Path) -> None:
-    """End this process as soon as the run that started it has gone or has told it to stop."""
+def join_run(out: Path, token: str) -> Plan:
+    """Make any later run wait for this process, and end this process if its own run goes."""
+    fcntl.flock(_open(out / STATE / "jobs.lock"), fcntl.LOCK_SH)
+    plan = read_plan(out)
+    if plan.token != token:
+        sys.exit("The run that started this job has ended.")
 
     def watch() -> None:
-        fcntl.flock(_open(state / "alive.lock"), fcntl.LOCK_SH)
+        fcntl.flock(_open(plan.state / "alive.lock"), fcntl.LOCK_SH)
         os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+    # Some shared file systems keep locks apart for each host.
+    if plan.host == platform.node():
+        threading.Thread(target=watch, daemon=True).start()
+    return plan
 
 
 def _open(path: Path) -> int:

@@ -4,7 +4,9 @@ from typing import Any
 
 from popsketch.errors import UsageError
 from popsketch.limits import MAX_SQUARE_SAMPLES
+from popsketch.pipeline.plan import Plan
 from popsketch.project.spec import Spec, choose_spec
+from popsketch.survey.result import Survey
 
 LINKAGES = ("single", "complete", "average", "centroid", "ward")
 _KMEANS = ("rp-kmeans", "kmeans")
@@ -50,10 +52,10 @@ def check_method(settings: dict[str, Any], changed: list[str], kind: str) -> Non
         )
     if settings["cut_tree"] and not settings["tree"]:
         raise UsageError("cut_tree needs a tree to cut. Give --tree (tree).")
-    if "epsilon" in changed and chosen_spec(settings, kind, 2).matrix != "sign":
+    if (method, kind, settings["projection"]) == ("rp-baps", "assemblies", "none"):
         raise UsageError(
-            f"epsilon sizes the sign projection, which {method} does not use here. "
-            "Leave it out, set projection to sign, or set the method to rp-depddp or rp-kmeans."
+            "rp-baps needs a projection of assemblies, to measure new ones against. "
+            "Leave projection out, or choose another method."
         )
     if method == "rp-baps" and kind == "matrix":
         raise UsageError(
@@ -75,3 +77,10 @@ def check_size(settings: dict[str, Any], kind: str, samples: int) -> None:
             f"{settings['clusters']:,} clusters cannot be made from {samples:,} samples. "
             "Ask for fewer."
         )
+
+
+def checked_spec(plan: Plan, survey: Survey) -> Spec:
+    """Only the survey knows the number of samples, and whether a matrix is one of presence."""
+    check_method(plan.settings, plan.changed, survey.kind)
+    check_size(plan.settings, survey.kind, len(survey.fitted))
+    return chosen_spec(plan.settings, survey.kind, len(survey.fitted))

@@ -13,8 +13,6 @@ from popsketch.files import PARTIAL_SUFFIX, read_json, write_json
 from popsketch.pipeline.plan import STATE
 
 CONFIG_HEADER = "# The settings of this popsketch run. Give this file to --configfile to repeat it."
-# Folders where a stage chooses the names, each known by the one file that it always holds.
-_OPEN_FOLDERS = ("model/model.json", "viewers/README.txt")
 _WORK_FOLDERS = ("shards/kmers", STATE, ".snakemake")
 
 
@@ -48,13 +46,17 @@ def _is_foreign(out: Path, name: str) -> bool:
         return False
     if name == "config.yaml" and path.is_file():
         return not path.read_bytes().startswith(CONFIG_HEADER.encode())
-    if name in _OPEN_FOLDERS:
-        return path.parent.is_file() or (any(path.parent.glob("[!.]*[.]*")) and _clash(path))
     return os.path.lexists(path)
 
 
 def owned_files(out: Path) -> set[str]:
     return {name for ledger in (out / STATE / "files").glob("*.json") for name in read_json(ledger)}
+
+
+def is_whole(out: Path, stage: str) -> bool:
+    """Whether every file that the stage wrote is still there."""
+    ledger = out / STATE / "files" / f"{stage}.json"
+    return ledger.exists() and all((out / name).exists() for name in read_json(ledger))
 
 
 def writer_of(out: Path, name: str) -> str | None:
@@ -100,8 +102,5 @@ def remove_partial_files(out: Path, names: Iterable[str]) -> None:
 
 
 def _identities(out: Path, names: list[str]) -> dict[str, tuple[int, int]]:
-    paths = {out / name for name in names}
-    for name in set(names).intersection(_OPEN_FOLDERS):
-        paths.update((out / name).parent.rglob("*"))
-    stats = {path.relative_to(out).as_posix(): path.stat() for path in paths if path.is_file()}
+    stats = {name: (out / name).stat() for name in names if (out / name).is_file()}
     return {name: (stat.st_ino, stat.st_mtime_ns) for name, stat in stats.items()}

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from popsketch.files import read_json, write_json
+from popsketch.shards.layout import SHARDS
+from popsketch.shards.manifest import PACK_FOLDER, PackPlan
 
 STATE = ".popsketch"  # the folder, inside a run's, for what makes resuming work
 
@@ -20,8 +22,8 @@ class Plan:
     settings: dict[str, Any]  # as the jobs use them: with simulated files and snapshots filled in
     kind: str  # a matrix may yet turn out to be one of presence and absence
     input_bytes: int
-    assemblies: int
-    packs: list[str]
+    packs: dict[str, dict[str, str]]  # file name -> sample -> its assembly
+    pack_contents: list[list[str]]  # see `popsketch.shards.manifest.PackPlan`
     shards: int
     digests: dict[str, str]  # stage -> everything that its results depend on
     files: dict[str, list[str]]  # stage -> the files it may write, relative to `out`
@@ -30,12 +32,26 @@ class Plan:
     def state(self) -> Path:
         return self.out / STATE
 
+    @property
+    def assemblies(self) -> int:
+        return sum(map(len, self.packs.values()))
+
+    @property
+    def pack_files(self) -> list[str]:
+        return [f"{SHARDS}/{PACK_FOLDER}/{name}" for name in self.packs]
+
+    @property
+    def pack_plan(self) -> PackPlan:
+        packs = {name: list(samples) for name, samples in self.packs.items()}
+        return PackPlan(self.settings["k"], packs, self.pack_contents)
+
     def stamp(self, stage: str) -> str:
         """The file that says: this stage has finished, with these settings and inputs."""
         return f"{STATE}/done/{stage}.{self.digests[stage]}"
 
-    def is_done(self, stage: str) -> bool:
-        return (self.out / self.stamp(stage)).exists()
+    def stamps_of(self, *stages: str) -> list[str]:
+        """Of those among the stages that this run has."""
+        return [self.stamp(stage) for stage in stages if stage in self.digests]
 
     def part(self, shard: int | str) -> str:
         return f"{STATE}/parts/{self.digests['project']}.{shard}-of-{self.shards}"
@@ -48,8 +64,8 @@ def stamps(out: Path, stage: str) -> list[Path]:
     return list((out / STATE / "done").glob(f"{stage}.*"))
 
 
-def write_plan(plan: Plan) -> None:
-    write_json(plan.state / "plan.json", {k: v for k, v in vars(plan).items() if k != "out"})
+def write_plan(plan: Plan, out: Path) -> None:
+    write_json(out / STATE / "plan.json", {k: v for k, v in vars(plan).items() if k != "out"})
 
 
 def read_plan(out: Path) -> Plan:

@@ -6,16 +6,12 @@ stage, and those after it, again.
 
 ALGORITHMS = {
     "simulate": 1,
-    "count": 1,
-    "snps": 1,
-    "matrix": 1,
+    "shards": 1,  # of SNPs and matrices; k-mers have `popsketch.shards.manifest.COUNTING_VERSION`
     "survey": 1,
     "project": 1,
     "cluster": 1,
     "summary": 1,
     "evaluate": 1,
     "report": 1,
-    "viewers": 1,
-    "assign": 1,
     "provenance": 1,
 }

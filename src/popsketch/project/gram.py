@@ -24,3 +24,7 @@ def add_gram(bits: np.ndarray, lanes: np.ndarray, gram: np.ndarray) -> None:
     """Add to the lower triangle of `gram`, whose samples are in these lanes."""
     for first in range(0, len(bits), _CHUNK_ROWS):
         _add_pairs(transpose_bits(bits[first : first + _CHUNK_ROWS])[lanes], gram)
+
+
+def mirrored(lower: np.ndarray) -> np.ndarray:
+    return lower.astype(np.int64) + np.tril(lower, -1).T

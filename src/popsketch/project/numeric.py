@@ -1,10 +1,34 @@
 """Projecting a matrix of real numbers."""
 
+import logging
+from pathlib import Path
+
 import numpy as np
 
+from popsketch.project.parts import Part, describe_whole
 from popsketch.project.spec import Spec
+from popsketch.shards.layout import MATRIX_FILE
+from popsketch.shards.vector_file import read_vectors
+from popsketch.survey.result import Survey
+
+log = logging.getLogger(__name__)
 
 _BLOCK_CELLS = 1 << 20
+
+
+def project_matrix(folder: Path, survey: Survey, spec: Spec) -> Part:
+    """Always as one shard: a sum of real numbers depends on how it is split."""
+    values = fitted_values(folder, survey)
+    if missing := int(np.isnan(values).sum()):
+        log.info(f"{missing:,} missing value(s) are filled with their columns' means.")
+    whole = describe_whole(spec, None, survey.fitted, 1)
+    return Part(0, whole, project_values(values, column_means(values), spec))
+
+
+def fitted_values(folder: Path, survey: Survey) -> np.ndarray:
+    samples, values, _ = read_vectors(folder / MATRIX_FILE)
+    row_of = {sample: row for row, sample in enumerate(samples)}
+    return values[[row_of[sample] for sample in survey.fitted]]
 
 
 def column_means(values: np.ndarray) -> np.ndarray:

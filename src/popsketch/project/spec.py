@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from popsketch.errors import UsageError
 from popsketch.limits import MAX_DIMENSIONS, MAX_SQUARE_SAMPLES
 
+EPSILON = 0.1
+
 _SIGN_METHODS = ("rp-depddp", "rp-kmeans")
 _EXACT_METHODS = ("depddp", "kmeans")
 # Up to here, exact coordinates from a Gram matrix take seconds.
@@ -39,12 +41,12 @@ def sign_dimensions(samples: int, epsilon: float) -> int:
 
 
 def choose_spec(
-    method: str, kind: str, samples: int, epsilon: float, seed: int, projection: str = "auto"
+    method: str, kind: str, samples: int, epsilon: float | None, seed: int, projection: str = "auto"
 ) -> Spec:
     """`samples` is the number of fitted samples."""
-    matrix = _usual_matrix(method, kind, samples) if projection == "auto" else projection
+    matrix = _usual_matrix(method, kind, samples, epsilon) if projection == "auto" else projection
     if matrix == "sign":
-        return Spec(matrix, sign_dimensions(samples, epsilon), seed)
+        return Spec(matrix, sign_dimensions(samples, epsilon or EPSILON), seed)
     if matrix == "sparse":
         return Spec(matrix, 2048 if samples <= 5_000 else 1024 if samples <= 20_000 else 512, seed)
     if matrix != "none":
@@ -58,11 +60,11 @@ def choose_spec(
     return Spec(matrix, 0, seed)
 
 
-def _usual_matrix(method: str, kind: str, samples: int) -> str:
-    if method in _SIGN_METHODS:
-        return "sign"
+def _usual_matrix(method: str, kind: str, samples: int, epsilon: float | None) -> str:
     if method in _EXACT_METHODS:
         return "none"
+    if method in _SIGN_METHODS or epsilon:
+        return "sign"
     exact = kind == "matrix" or (kind == "presence" and samples <= _FEW_SAMPLES)
     return "none" if exact and method != "rp-baps" else "sparse"
 

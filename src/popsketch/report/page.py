@@ -11,8 +11,9 @@ from popsketch.files import read_json, write_text
 from popsketch.inputs.labels import read_label_table
 from popsketch.inputs.names import match_names
 from popsketch.inputs.phylogeny import read_phylogeny
+from popsketch.quiet import quietly
 from popsketch.report.figures import figure_data, level_title
-from popsketch.report.results import Results, quietly, read_results
+from popsketch.report.results import Results, read_results
 from popsketch.tables import read_own_table
 
 _HERE = Path(__file__).parent

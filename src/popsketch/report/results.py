@@ -1,8 +1,5 @@
 """A finished run's clusters and dendrogram, as the report and the viewer files both need them."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,14 +34,3 @@ def read_results(run: Path) -> Results:
 
 def read_dendrogram(run: Path) -> Tree:
     return parse_newick((run / "dendrogram.nwk").read_bytes().decode())
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Read an input again without repeating what an earlier job has told the user about it."""
-    before = logging.root.manager.disable
-    logging.disable(logging.WARNING)
-    try:
-        yield
-    finally:
-        logging.disable(before)

@@ -1,8 +1,6 @@
 """Files for Microreact, Phandango, GrapeTree and iTOL, whose ids are the tips of one tree."""
 
 import logging
-import re
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
@@ -11,16 +9,14 @@ from popsketch.files import write_text
 from popsketch.hierarchy import Tree
 from popsketch.inputs.phylogeny import load_phylogeny
 from popsketch.newick import format_newick
-from popsketch.report.results import Results, quietly, read_dendrogram, read_results
+from popsketch.quiet import quietly
+from popsketch.report.results import Results, read_dendrogram, read_results
 from popsketch.report.viewer_names import NOT_PLAIN, UNSAFE, viewer_ids
 from popsketch.tables import format_table, write_table
 
 log = logging.getLogger(__name__)
 
 _PLAIN_FOLDER = "plain_names"
-_OWN_FILE = re.compile(
-    r"(microreact|phandango)\.csv|(grapetree|renamed)\.tsv|tree\.(nwk|tre)|itol_level_\d+\.txt"
-)
 _ITOL_LEGEND_MOST = 60
 _INSTRUCTIONS = """\
 Microreact  Upload microreact.csv and tree.nwk. The id column is "id".
@@ -35,23 +31,12 @@ def write_viewers(run: Path, tree: Path | None) -> None:
     with quietly():
         shown = load_phylogeny(tree, results.fitted_names) if tree else read_dendrogram(run)
     ids, plain_ids = viewer_ids(shown.tips, UNSAFE), viewer_ids(shown.tips, NOT_PLAIN)
-    _remove_own_files(folder)
-    _remove_own_files(folder / _PLAIN_FOLDER)
     _write_files(folder, results, shown, ids)
     if plain_ids != ids:
         _write_files(folder / _PLAIN_FOLDER, results, shown, plain_ids)
     if renamed := sum(name != changed for name, changed in ids.items()):
         log.info(f"{renamed} name(s) are changed in the viewer files: see viewers/renamed.tsv.")
     write_text(folder / "README.txt", _readme(results, shown, tree, renamed, plain_ids != ids))
-
-
-def _remove_own_files(folder: Path) -> None:
-    for path in folder.glob("*"):
-        if _OWN_FILE.fullmatch(path.name):
-            path.unlink()
-    if folder.name == _PLAIN_FOLDER:
-        with suppress(OSError):  # it is absent, or holds files of the user's
-            folder.rmdir()
 
 
 def _write_files(folder: Path, results: Results, tree: Tree, ids: dict[str, str]) -> None:

@@ -41,7 +41,8 @@ def survey_snps(path: Path, qc: bool = True) -> Survey:
 
 def survey_matrix(path: Path, qc: bool = True) -> Survey:
     samples, values, metadata = read_vectors(path)
-    absent = np.isnan(values)
+    absent = np.isnan(values)[sorted(range(len(samples)), key=samples.__getitem__)]
+    samples.sort()
     missing = absent[:, ~absent.all(axis=0)].mean(axis=1)
     status, measures = missing_verdicts(samples, missing, qc), {"missing_share": missing.tolist()}
     return Survey(metadata["kind"], status, measures, {"sites": values.shape[1]}, None, EVERYTHING)

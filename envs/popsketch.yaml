@@ -1,0 +1,23 @@
+# What the jobs import. popsketch itself comes from the installation that starts the run.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11,<3.14
+  - biopython >=1.84
+  - jinja2 >=3.1
+  - jsonschema >=4.20
+  - matplotlib-base >=3.9
+  - numba >=0.61,<0.69
+  - numpy >=2.0
+  - platformdirs >=4
+  - plotly >=6
+  - pyarrow >=17
+  - pyyaml >=6
+  - scipy >=1.13
+  - threadpoolctl >=3.5
+  - pip
+  - pip:
+      - isal>=1.6
+      - pysam>=0.22
+      - xopen>=2.1

@@ -1,0 +1,7 @@
+"""`python -m popsketch`."""
+
+import sys
+
+from popsketch.cli.main import main
+
+sys.exit(main())

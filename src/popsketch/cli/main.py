@@ -1,0 +1,58 @@
+"""The `popsketch` command, and the one place where an error becomes a message and an exit code."""
+
+import argparse
+import logging
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from popsketch import __version__
+from popsketch.errors import PopsketchError, explain_os_error
+
+_COMMANDS = {
+    "run": "sort genomes into nested populations",
+    "assign": "place new genomes in the clusters of an earlier run",
+    "evaluate": "score clusters against reference labels",
+    "simulate": "make a population with known lineages",
+}
+_INTERRUPTED = 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    at = argv.index("--") if argv[:1] == ["run"] and "--" in argv else len(argv)
+    args = _parser(argv[:1]).parse_args(argv[:at])
+    args.snakemake_options, args.argv = argv[at + 1 :], ["popsketch", *argv]
+    log, terminal = logging.getLogger("popsketch"), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(terminal)
+    try:
+        try:
+            args.execute(args)
+        except OSError as error:
+            raise explain_os_error(error, getattr(args, "output", None) or Path()) from error
+    except PopsketchError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        print("Interrupted. Run the same command to resume.", file=sys.stderr)
+        return _INTERRUPTED
+    finally:
+        log.removeHandler(terminal)
+    return 0
+
+
+def _parser(chosen: list[str]) -> argparse.ArgumentParser:
+    """Only the chosen command's module is imported."""
+    parser = argparse.ArgumentParser(
+        prog="popsketch", description="Sort bacterial genomes into nested populations."
+    )
+    parser.add_argument("--version", action="version", version=f"popsketch {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, text in _COMMANDS.items():
+        command = commands.add_parser(name, help=text, description=f"{text.capitalize()}.")
+        if name in chosen:
+            module = import_module(f"popsketch.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(execute=module.execute)
+    return parser

@@ -1,0 +1,45 @@
+"""The memory and time that each job asks a cluster for. Each retry doubles both."""
+
+from collections.abc import Callable
+from typing import Any
+
+from popsketch.pipeline.plan import Plan
+
+_BASE_MB, _BASE_MINUTES = 1000, 15
+# For each GB of input, as if it were compressed: (MB of memory, minutes).
+_BY_FILE_SIZE = {
+    "snps": (100, 10),
+    "matrix": (20_000, 20),
+    "survey": (100, 2),
+    "project": (500, 10),
+    "sum": (1000, 2),
+    "cluster": (4000, 20),
+    "report": (500, 2),
+}
+# For each thousand assemblies; for one job's share of them where a rule has many jobs.
+_BY_ASSEMBLIES = {
+    "count": (4000, 30),
+    "survey": (20, 1),
+    "project": (300, 10),
+    "sum": (50, 0.2),
+    "cluster": (120, 1),
+    "report": (20, 0.1),
+}
+
+
+def resources(plan: Plan, rule: str) -> dict[str, Callable[..., int]]:
+    table = _BY_ASSEMBLIES if plan.packs else _BY_FILE_SIZE
+    size = plan.assemblies / 1000 if plan.packs else plan.input_bytes / 1e9
+    size /= {"count": max(1, len(plan.packs)), "project": plan.shards}.get(rule, 1)
+    megabytes, minutes = table.get(rule, (0, 0))
+
+    def growing(first: float) -> Callable[..., int]:
+        def amount(wildcards: Any, attempt: int) -> int:
+            return round(first * 2 ** (attempt - 1))
+
+        return amount
+
+    return {
+        "mem_mb": growing(_BASE_MB + megabytes * size),
+        "runtime": growing(_BASE_MINUTES + minutes * size),
+    }

@@ -1,0 +1,73 @@
+"""Taking over a run's folder, and making it ready for the planned jobs."""
+
+import re
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import yaml
+
+from popsketch.files import read_json, write_json, write_text
+from popsketch.pipeline import bundle, ownership
+from popsketch.pipeline.locks import RunLock
+from popsketch.pipeline.outputs import PREVIOUS_NAMES, STAGE_FILES
+from popsketch.pipeline.plan import Plan, stamps, write_plan
+from popsketch.shards.layout import SHARDS
+from popsketch.shards.manifest import save_plan
+
+LIBRARY = "library"  # in the state folder: how a conda environment finds this popsketch
+
+_INSPECTION = re.compile(
+    r"-[pqkFr]*n[pqkFr]*|--(dry-?run|lint|report|summary|detailed-summary|list[\w-]*|unlock"
+    r"|(rule|file)graph|(d3)?dag|conda-create-envs-only)(=.*)?"
+)
+
+
+def only_inspects(options: list[str]) -> bool:
+    """Whether Snakemake, given these options, runs no job."""
+    return any(map(_INSPECTION.fullmatch, options))
+
+
+def start_run(plan: Plan) -> RunLock:
+    """The folder is this process's until it ends, or releases the lock."""
+    lock, out = RunLock(plan.state), plan.out
+    # With our lock held, Snakemake's own are a dead run's. No file of ours is ever incomplete.
+    for folder in (out / ".snakemake/locks", out / ".snakemake/incomplete", plan.state / "events"):
+        shutil.rmtree(folder, ignore_errors=True)
+    (plan.state / "events").mkdir()
+    names = [name for names in STAGE_FILES.values() for name in names]
+    ownership.remove_partial_files(out, [*names, plan.part(0), plan.stamp("survey")])
+    for stage in [*STAGE_FILES, "assign"]:
+        if stage not in plan.digests:
+            ownership.disown(out, stage)
+        if not ownership.is_whole(out, stage):
+            for stamp in stamps(out, stage):
+                stamp.unlink()
+    wanted = {out / plan.part(shard) for shard in range(plan.shards)}
+    for part in set((out / plan.part(0)).parent.glob("*")) - wanted:
+        part.unlink()
+    if plan.packs:
+        save_plan(plan.pack_plan, out / SHARDS)
+    if previous := plan.path_setting("previous"):
+        _keep_previous_names(plan, previous)
+    _link_library(plan.state / LIBRARY)
+    write_plan(plan, out)
+    settings = {name: value for name, value in plan.given.items() if value is not None}
+    text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
+    write_text(out / "config.yaml", f"{ownership.CONFIG_HEADER}\n{text}")
+    return lock
+
+
+def _keep_previous_names(plan: Plan, previous: Path) -> None:
+    """The run may replace the very model that they come from."""
+    kept, digest = plan.out / PREVIOUS_NAMES, plan.digests["cluster"]
+    if not kept.exists() or read_json(kept)["for"] != digest:
+        from popsketch.model.folder import read_naming
+
+        write_json(kept, {"for": digest, "naming": asdict(read_naming(previous))})
+
+
+def _link_library(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / "popsketch").unlink(missing_ok=True)
+    (folder / "popsketch").symlink_to(bundle.PACKAGE)

@@ -1,0 +1,81 @@
+"""Clustering, and all that needs the calls while they are in memory."""
+
+import logging
+from dataclasses import fields
+from pathlib import Path
+
+from popsketch.files import read_json, write_json, write_text
+from popsketch.fit.changes import CHANGES_HEADER, change_rows
+from popsketch.fit.data import load_data
+from popsketch.fit.methods import Options
+from popsketch.fit.names import Naming
+from popsketch.fit.result import Fit, fit
+from popsketch.fit.tables import summary_rows, write_components, write_fit_clusters
+from popsketch.model.contents import model_of
+from popsketch.model.folder import write_model
+from popsketch.model.index import MODEL
+from popsketch.newick import format_newick
+from popsketch.pipeline.job import Job
+from popsketch.pipeline.methods import checked_spec, chosen_method
+from popsketch.pipeline.outputs import DESCRIPTIONS, PREVIOUS_NAMES
+from popsketch.pipeline.plan import Plan
+from popsketch.project.spec import EPSILON
+from popsketch.shards.layout import SHARDS, SURVEY_FILE
+from popsketch.stages.provenance import versions
+from popsketch.survey.result import read_survey
+from popsketch.tables import write_table
+
+log = logging.getLogger(__name__)
+
+
+def cluster(job: Job) -> None:
+    plan, out, settings = job.plan, job.plan.out, job.plan.settings
+    survey = read_survey(out / SHARDS / SURVEY_FILE)
+    data = load_data(out / SHARDS, out / "projection.parquet", survey, checked_spec(plan, survey))
+    chosen = settings | {
+        "method": chosen_method(settings, survey.kind),
+        "tree_to_cut": plan.path_setting("tree") if settings["cut_tree"] else None,
+    }
+    options = Options(**{field.name: chosen[field.name] for field in fields(Options)})
+    earlier = (
+        Naming(**read_json(out / PREVIOUS_NAMES)["naming"]) if settings["previous"] else Naming()
+    )
+    found = fit(data, options, earlier, job.threads)
+    if options.method == "rp-baps":
+        write_model(model_of(found, earlier, settings["qc"]), out / MODEL)
+    if settings["previous"]:
+        rows = change_rows(data.samples, found.clustering.labels, found.names, earlier)
+        write_table(out / "changes.tsv", CHANGES_HEADER, rows)
+    if found.clustering.components:
+        write_components(out, data.samples, found.clustering.components)
+    write_text(out / "dendrogram.nwk", format_newick(found.clustering.dendrogram))
+    write_json(out / DESCRIPTIONS, summary_rows(found))
+    write_json(out / "fit.json", _about(plan, found))
+    write_fit_clusters(out / "clusters.csv", found)
+    for note in found.notes():
+        log.info(note)
+    counts = (f"{len(names):,} at level {at}" for at, names in enumerate(found.names, 1))
+    log.info(f"Clusters by {options.method}: {', '.join(counts)}.")
+
+
+def _about(plan: Plan, found: Fit) -> dict[str, object]:
+    data, options, components = found.data, found.options, found.clustering.components
+    levels = zip(found.names, found.clustering.levels, strict=True)
+    return {
+        "input": Path(plan.settings["input"]).name,
+        "kind": data.survey.kind,
+        "method": options.method,
+        "seed": options.seed,
+        "k": data.survey.k,
+        "projection": data.spec.matrix,
+        "dimensions": data.sums.shape[1],
+        "epsilon": (plan.settings["epsilon"] or EPSILON) if data.spec.matrix == "sign" else None,
+        "components": len(components.axes) if components else None,
+        "markers": len(data.calls.site) if options.method == "rp-baps" else None,
+        "levels": [
+            {"level": at, "clusters": len(names), "baps_score": level.score}
+            for at, (names, level) in enumerate(levels, 1)
+        ],
+        "notes": found.notes(),
+        "versions": versions(),
+    }

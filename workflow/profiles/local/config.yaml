@@ -1,0 +1,2 @@
+cores: all
+keep-going: true

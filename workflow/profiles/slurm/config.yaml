@@ -1,0 +1,10 @@
+# Needs the `slurm` extra. docs/clusters.md says how to add an account or a partition.
+executor: slurm
+jobs: 64
+retries: 2
+latency-wait: 60
+keep-going: true
+# Works with or without Slurm's accounting.
+slurm-status-command: squeue
+slurm-no-account: true
+slurm-init-seconds-before-status-checks: 2
