@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from popsketch.errors import PopsketchError, UsageError
@@ -15,6 +16,8 @@ from popsketch.pipeline.settings import Settings, assigned_settings, merge_setti
 from popsketch.pipeline.start import LIBRARY, only_inspects, start_run
 
 PLANNED = "planned"  # the config key by which `popsketch run` hands over its plan
+
+_BEFORE_A_PATH = ("-d", "--directory", "--configfile", "--profile")
 
 
 @contextmanager
@@ -29,7 +32,8 @@ def plain_errors() -> Iterator[None]:
 
 def chosen_target(arguments: list[str]) -> str:
     """Each of the three has its own folder and settings. A cluster's job names its rule."""
-    named = (re.fullmatch(r"(assign|paper)(\w*:.*)?", argument) for argument in arguments)
+    free = (now for before, now in pairwise(["", *arguments]) if before not in _BEFORE_A_PATH)
+    named = (re.fullmatch(r"(assign|paper)(\w*:.*)?", argument) for argument in free)
     return next((match[1] for match in named if match), "run")
 
 
