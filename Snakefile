@@ -5,4 +5,4 @@ include: "workflow/Snakefile"
 rule default:
     default_target: True
     input:
-        rules.all.input if target == "run" else [],
+        rules.all.input,

@@ -12,18 +12,12 @@ workdir: plan.out
 
 
 shell.prefix(launch.shell_prefix(in_conda, RUN=plan.token))
+results = [*plan.pack_files, *plan.stamps_of(*plan.digests)]
 
 
 localrules:
     summary,
     provenance,
-
-
-rule all:
-    default_target: True
-    input:
-        plan.pack_files,
-        plan.stamps_of(*plan.digests),
 
 
 if plan.settings["simulate"]:

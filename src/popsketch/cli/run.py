@@ -79,4 +79,5 @@ def execute(args: argparse.Namespace) -> None:
         run_with_snakemake(plan, options, lock)
     finally:
         lock.release()
-    log.info(f"Done: see {plan.out / 'clusters.csv'} and {plan.out / 'report.html'}.")
+    if all((plan.out / stamp).exists() for stamp in plan.stamps_of(*plan.digests)):
+        log.info(f"Done: see {plan.out / 'clusters.csv'} and {plan.out / 'report.html'}.")
