@@ -18,8 +18,8 @@ from popsketch.cluster.points import members_of, numbered_in_order
 
 log = logging.getLogger(__name__)
 
-# Of the search, in the scorer's units of work: for any data, and for each call.
-_BUDGET, _BUDGET_A_CALL = 6e8, 2.0
+# Of a level's search, in the scorer's units of work: a fixed part, and more for each call.
+_FIRST_BUDGET, _DEEPER_BUDGET, _BUDGET_A_CALL = 7e8, 3e8, 1.0
 _PROGRESS_SECONDS = 10
 
 
@@ -52,7 +52,8 @@ def nested_levels(
                 found = sound_partition(loci, cut, threads)
             else:
                 random = np.random.default_rng([seed, number, members[0]])
-                budget = len(members) * (_BUDGET / len(bits) + _BUDGET_A_CALL * loci.count)
+                fixed = _FIRST_BUDGET if number == 1 else _DEEPER_BUDGET
+                budget = len(members) * (fixed / len(bits) + _BUDGET_A_CALL * loci.count)
                 own = vectors if len(members) == len(bits) else vectors[members]
                 found = best_partition(loci, own, random, budget, threads)
             found = numbered_in_order(found)

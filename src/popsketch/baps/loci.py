@@ -17,8 +17,8 @@ from popsketch.kernels.threads import in_runs
 
 FIRST_PLANE, BASES, WIDTH = range(3)  # the columns of `Loci.tiles`
 COUNTED_AT_ONCE = 255  # the most that `count_columns` takes
-FEWEST_TILES = 32  # support resamples whole tiles, so few loci get narrow ones
 
+_BLOCKS = 32  # few loci get narrow tiles, to make up this many
 _COMMONEST = -1
 
 
@@ -50,6 +50,10 @@ class Loci:
     @property
     def count(self) -> int:
         return int(self.tiles[:, WIDTH].sum())
+
+    def blocks(self) -> list[np.ndarray]:
+        """Runs of tiles, to resample whole: neighbouring loci are inherited and imported together."""
+        return np.array_split(self.tiles, max(1, min(_BLOCKS, len(self.tiles))))
 
     def thinned(self, most: int) -> "Loci":
         """About `most` loci, spread evenly."""
@@ -99,7 +103,7 @@ def _choose_coding(counts: np.ndarray) -> Coding:
     locus = np.flatnonzero(bases > 1)
     bases, plane_of_code = bases[locus], np.empty((len(locus), 4), np.int8)
     _number_planes(counts, locus, plane_of_code)
-    width = int(np.clip(len(locus) // FEWEST_TILES, 1, 64))
+    width = int(np.clip(len(locus) // _BLOCKS, 1, 64))
     first_plane, lane = np.empty((2, len(locus)), np.int64)
     tiles, planes = [], 0
     for q in (2, 3, 4):

@@ -49,6 +49,13 @@ class Scorer:
             self._known.update(zip(new, scores.tolist(), strict=True))
         return np.array([self._known[key] for key in keys])
 
+    def by_block(self, labels: np.ndarray) -> np.ndarray:
+        """The likelihood of a partition in each block of loci."""
+        order, bounds = grouped(labels)
+        ends = np.arange(len(bounds) - 1)[:, None] + [0, 1, 1, 1]
+        given = self.loci.planes, order, bounds, np.ones(len(ends), bool), ends, self._terms
+        return np.array([_score(tiles, *given).sum() for tiles in self.loci.blocks()]) / _UNIT
+
     def alone(self) -> float:
         """The likelihood with every member in a cluster of its own."""
         planes, tiles = self.loci.planes, self.loci.tiles

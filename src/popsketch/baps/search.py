@@ -5,7 +5,7 @@ sample of them, and finishes on all. Its budget counts operations, never time, s
 does not depend on the machine.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +22,8 @@ SMALLEST_SPLIT = 5
 
 _EXPLORED_LOCI = 16_000
 _FEWEST_STARTS, _IDLE_STARTS = 2, 6
-_FINALISTS = 3
+_FINALISTS = 2
+_TIE = 0.25  # standard errors: four resamples of the loci in ten would reverse such a gain
 _MOST_ALONE = 0.25  # of the members; more singletons than that are a shattered group
 
 
@@ -52,6 +53,10 @@ def sound_partition(
     return np.zeros(loci.members, np.int64)
 
 
+def _best_first(partitions: Iterable[Partition]) -> list[Partition]:
+    return sorted(partitions, key=lambda partition: -partition.value)
+
+
 class _Search:
     def __init__(
         self, objective: Objective, vectors: np.ndarray, random: np.random.Generator, budget: float
@@ -68,13 +73,23 @@ class _Search:
         self._other_work = -self._scout.objective.scorer.work
 
     def run(self) -> np.ndarray:
-        found = sorted(self._explore(), key=lambda partition: -partition.value)
-        if self._judge is self._scout:
-            return found[0].labels
-        judged = (self._judge.objective.partition(some.labels) for some in found[: 4 * _FINALISTS])
-        finalists = sorted(judged, key=lambda partition: -partition.value)[:_FINALISTS]
-        polished = [self._judge.climb(finalist, self._first) for finalist in finalists]
-        return max(polished, key=lambda partition: partition.value).labels
+        judge, found = self._judge, _best_first(self._explore())
+        if judge is not self._scout:
+            judged = (judge.objective.partition(some.labels) for some in found[: 4 * _FINALISTS])
+            found = [judge.climb(some, self._first) for some in _best_first(judged)[:_FINALISTS]]
+        together = judge.objective.partition(np.zeros_like(found[0].labels))
+        plain = judge.climb(together, self._first)
+        ranked = _best_first([*found, plain])
+        best = next(some for some in ranked if not self._only_adds_clusters(some, plain))
+        return best.labels
+
+    def _only_adds_clusters(self, found: Partition, plain: Partition) -> bool:
+        """A long search can carve a bin in two for a gain that is lost in the noise of the loci."""
+        if found.clusters <= plain.clusters:
+            return False
+        scorer = self._judge.objective.scorer
+        gains = scorer.by_block(found.labels) - scorer.by_block(plain.labels)
+        return bool(found.value - plain.value < _TIE * gains.std() * np.sqrt(len(gains)))
 
     def _explore(self) -> list[Partition]:
         scout = self._scout

@@ -1,7 +1,6 @@
 """Which of a group's clusters a genome belongs to, and how sure that is.
 
-Support is the share of bootstrap replicates in which the cluster still fits best. Loci are
-resampled in blocks: neighbours are inherited and imported together, so are not separate evidence.
+Support is the share of bootstrap replicates in which the cluster still fits best.
 """
 
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from popsketch.baps.fits import OUTSIDER, Fits
-from popsketch.baps.loci import FEWEST_TILES, Loci
+from popsketch.baps.loci import Loci
 
 NO_SECOND = -1
 
@@ -34,8 +33,9 @@ def place(
     whole = fits.of(planes, own, loci.tiles)
     whole[own != OUTSIDER, own[own != OUTSIDER]] = np.inf
     ranked = np.argsort(-whole, axis=1, kind="stable")[:, : 1 + _RIVALS]
-    blocks = np.array_split(loci.tiles, max(1, min(FEWEST_TILES, len(loci.tiles))))
-    by_block = np.stack([fits.of(planes, own, tiles)[rows, ranked] for tiles in blocks], axis=2)
+    by_block = np.stack(
+        [fits.of(planes, own, tiles)[rows, ranked] for tiles in loci.blocks()], axis=2
+    )
     leads = by_block[:, :1] - by_block[:, 1:]
     return Placement(ranked[:, 0], ranked[:, 1], _share_of_wins(leads))
 

@@ -4,6 +4,7 @@ import argparse
 import gc
 import logging
 import os
+import resource
 import signal
 import sys
 import time
@@ -47,6 +48,8 @@ def run_job(module: str, function: str, stage: str | None = None) -> NoReturn:
     args = _arguments()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(args.threads)))
+    # By default its idle threads spin, and take cores from our own.
+    os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"
     # Imports make many objects and no garbage.
     gc.set_threshold(200_000)
     plan = join_run(Path.cwd(), args.token)
@@ -101,7 +104,9 @@ def _perform(work: Callable[[Job], None], job: Job, stage: str | None) -> None:
         work(job)
     if stage:
         write_text(plan.out / plan.stamp(stage), "")
-    log.debug(f"Took {time.monotonic() - started:.2f} s, with {time.process_time():.2f} s of CPU.")
+    seconds, peak = time.monotonic() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    log.debug(f"Took {seconds:.2f} s, {time.process_time():.2f} s of CPU and {megabytes:.0f} MB.")
 
 
 def _explain(error: Exception, plan: Plan, log_path: Path) -> PopsketchError:
