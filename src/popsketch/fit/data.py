@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from popsketch.baps.calls import Calls, load_calls
-from popsketch.errors import DamagedFileError
 from popsketch.fit.rulers import CallRuler, KmerRuler, Ruler, VectorRuler
 from popsketch.project.spec import Spec
 from popsketch.shards.layout import MARKERS_FILE, SNPS_FILE
 from popsketch.shards.store import IndicatorFile
-from popsketch.shards.vector_file import read_vectors
+from popsketch.shards.vector_file import VectorFile
 from popsketch.survey.result import Survey
 
 
@@ -48,9 +47,7 @@ class Data:
 
 
 def load_data(shards: Path, projection: Path, survey: Survey, spec: Spec) -> Data:
-    samples, sums, _ = read_vectors(projection)
-    if samples != survey.fitted:
-        raise DamagedFileError(projection, "it is not of the surveyed samples")
+    sums = VectorFile(projection).read(survey.fitted)
     sums /= spec.scale
     if spec.matrix != "none" and survey.kind not in ("matrix", "presence"):
         np.rint(sums, out=sums)

@@ -20,6 +20,7 @@ from popsketch.files import write_text
 from popsketch.pipeline import ownership
 from popsketch.pipeline.events import Outbox
 from popsketch.pipeline.locks import join_run
+from popsketch.pipeline.outputs import STAGE_FILES
 from popsketch.pipeline.plan import Plan, stamps
 
 log = logging.getLogger(__name__)
@@ -100,7 +101,7 @@ def _perform(work: Callable[[Job], None], job: Job, stage: str | None) -> None:
     plan, started = job.plan, time.monotonic()
     for stamp in stamps(plan.out, stage) if stage else []:
         stamp.unlink()
-    with ownership.writing(plan.out, stage, plan.files[stage]) if stage else nullcontext():
+    with ownership.writing(plan.out, stage, STAGE_FILES[stage]) if stage else nullcontext():
         work(job)
     if stage:
         write_text(plan.out / plan.stamp(stage), "")

@@ -1,6 +1,8 @@
 """The plan of one run: decided once, then read by the Snakefile and by every job."""
 
-from dataclasses import dataclass
+import os
+import platform
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +16,19 @@ STATE = ".popsketch"  # the folder, inside a run's, for what makes resuming work
 @dataclass(frozen=True)
 class Plan:
     out: Path
-    token: str  # tells this run's jobs from those left by an earlier run
-    host: str
-    command: list[str]
     given: dict[str, Any]  # the settings as the user resolved them, for config.yaml
+    settings: dict[str, Any]  # as the jobs use them: with simulated files filled in
     changed: list[str]  # those that differ from their default
-    settings: dict[str, Any]  # as the jobs use them: with simulated files and snapshots filled in
     kind: str  # a matrix may yet turn out to be one of presence and absence
-    input_bytes: int
-    packs: dict[str, dict[str, str]]  # file name -> sample -> its assembly
-    pack_contents: list[list[str]]  # see `popsketch.shards.manifest.PackPlan`
-    shards: int
     digests: dict[str, str]  # stage -> everything that its results depend on
-    files: dict[str, list[str]]  # stage -> the files it may write, relative to `out`
+    shards: int = 1
+    packs: dict[str, dict[str, str]] = field(default_factory=dict)  # file -> sample -> assembly
+    pack_contents: list[list[str]] = field(default_factory=list)  # as in a PackPlan
+    input_bytes: int = 0
+    command: list[str] = field(default_factory=list)
+    # Tells this run's jobs from those left by an earlier run.
+    token: str = field(default_factory=lambda: os.urandom(8).hex())
+    host: str = field(default_factory=platform.node)
 
     @property
     def state(self) -> Path:

@@ -1,7 +1,5 @@
 """Checking a run's settings and inputs, and deciding its jobs. Nothing here writes a file."""
 
-import platform
-import secrets
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
@@ -19,7 +17,7 @@ from popsketch.pipeline import ownership
 from popsketch.pipeline.methods import check_method, check_size, chosen_spec
 from popsketch.pipeline.outputs import PREVIOUS_NAMES, SIMULATED, STAGE_FILES
 from popsketch.pipeline.plan import Plan
-from popsketch.pipeline.settings import Settings, defaults
+from popsketch.pipeline.settings import Settings, changed_settings
 from popsketch.pipeline.versions import ALGORITHMS
 from popsketch.pipeline.yaml_text import read_yaml
 from popsketch.project.spec import shard_count
@@ -34,7 +32,7 @@ _CLUSTER_SETTINGS = ("method", "seed", "levels", "clusters", "distance", "bandwi
 def make_plan(given: Settings, command: list[str], jobs: int) -> Plan:
     """`jobs` is how many can count k-mers at once."""
     out, settings = Path(given["output"]), dict(given)
-    changed = [name for name, default in defaults().items() if given[name] != default]
+    changed = changed_settings(given)
     assemblies: dict[str, Path] = {}
     if given["simulate"]:
         settings["input"] = str(out / SIMULATED / "snps.fa")
@@ -54,15 +52,12 @@ def make_plan(given: Settings, command: list[str], jobs: int) -> Plan:
     packs = plan_packs(assemblies, settings["k"], out / SHARDS, jobs)
     _check_side_inputs(given)
     digests = _digests(settings, given, kind, {"packs": packs.digest} if assemblies else source)
-    files = {stage: STAGE_FILES[stage] for stage in digests}
     read = [Path(given[name]) for name in ("input", "reference", "tree") if given[name]]
-    written = ["config.yaml", *(name for names in files.values() for name in names)]
+    written = ["config.yaml", *(name for stage in digests for name in STAGE_FILES[stage])]
     ownership.check_folder(out, written, [*read, *assemblies.values()])
     shards = shard_count(kind, file_bytes=size, assemblies=len(assemblies))
     return Plan(
         out=out,
-        token=secrets.token_hex(8),
-        host=platform.node(),
         command=command,
         given=given,
         changed=changed,
@@ -76,7 +71,6 @@ def make_plan(given: Settings, command: list[str], jobs: int) -> Plan:
         pack_contents=packs.contents,
         shards=shards if settings["shards"] == "auto" or kind == "matrix" else settings["shards"],
         digests=digests,
-        files=files,
     )
 
 

@@ -46,6 +46,10 @@ def defaults() -> Settings:
     return {name: entry.get("default") for name, entry in schema().items()}
 
 
+def changed_settings(settings: Settings) -> list[str]:
+    return [name for name, default in defaults().items() if settings[name] != default]
+
+
 def read_settings(path: Path) -> Settings:
     """What one file sets. Its relative paths start from its own folder."""
     return typed_settings(read_yaml(path), path.absolute().parent, f"{path}: ")

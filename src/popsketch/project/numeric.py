@@ -8,7 +8,7 @@ import numpy as np
 from popsketch.project.parts import Part, describe_whole
 from popsketch.project.spec import Spec
 from popsketch.shards.layout import MATRIX_FILE
-from popsketch.shards.vector_file import read_vectors
+from popsketch.shards.vector_file import VectorFile
 from popsketch.survey.result import Survey
 
 log = logging.getLogger(__name__)
@@ -26,9 +26,7 @@ def project_matrix(folder: Path, survey: Survey, spec: Spec) -> Part:
 
 
 def fitted_values(folder: Path, survey: Survey) -> np.ndarray:
-    samples, values, _ = read_vectors(folder / MATRIX_FILE)
-    row_of = {sample: row for row, sample in enumerate(samples)}
-    return values[[row_of[sample] for sample in survey.fitted]]
+    return VectorFile(folder / MATRIX_FILE).read(survey.fitted)
 
 
 def column_means(values: np.ndarray) -> np.ndarray:

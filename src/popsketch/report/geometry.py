@@ -9,7 +9,7 @@ from popsketch.cluster.pca import pca
 from popsketch.cluster.points import all_squares
 from popsketch.hierarchy import Tree
 from popsketch.report.drawing import branches, ordered_tips, packed
-from popsketch.report.vectors import VectorFile
+from popsketch.shards.vector_file import VectorFile
 
 MAP_COMPONENTS = 6
 _DISTANCE_STEPS = 65535

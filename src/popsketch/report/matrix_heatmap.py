@@ -1,6 +1,5 @@
 """A numeric matrix with its rows and its most variable columns both in clustered order."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from popsketch.cluster.points import all_squares
 from popsketch.hierarchy import Tree
 from popsketch.report.drawing import branches, ordered_tips, packed
-from popsketch.report.vectors import VectorFile
+from popsketch.shards.vector_file import VectorFile
 
 MOST_COLUMNS = 200
 
@@ -17,7 +16,7 @@ MOST_COLUMNS = 200
 def matrix_heatmap(path: Path, rows: Tree) -> dict[str, Any]:
     """The values of the tips of `rows`, in their order. A missing value is NaN."""
     file = VectorFile(path)
-    names = json.loads(file.metadata[b"columns"])
+    names = file.metadata["columns"]
     values = file.read(ordered_tips(rows))
     known = ~np.isnan(values)
     means = values.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)

@@ -21,9 +21,14 @@ def build_matrix_shard(path: Path, folder: Path, exclude: Iterable[str] = ()) ->
     whole, roster = read_matrix(path), Roster(path, exclude)
     kept = [roster.add(name.encode(), repr(name)) for name in whole.samples]
     roster.finish()
-    matrix = Matrix(roster.kept, whole.columns, whole.values[kept])
+    write_matrix_shard(Matrix(roster.kept, whole.columns, whole.values[kept]), folder, path)
+
+
+def write_matrix_shard(matrix: Matrix, folder: Path, source: object) -> None:
     if np.isnan(matrix.values).all():
-        raise InputError(f"{path}: every value is missing. Give a row of numbers for each sample.")
+        raise InputError(
+            f"{source}: every value is missing. Give a row of numbers for each sample."
+        )
     kind = "presence" if is_presence(matrix.values) else "matrix"
     metadata = {"kind": kind, "columns": matrix.columns}
     write_vectors(folder / MATRIX_FILE, matrix.samples, [matrix.values], metadata)

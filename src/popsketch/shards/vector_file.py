@@ -1,7 +1,7 @@
 """Parquet files of `sample` and `vector`: the numeric matrix and the projection."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from popsketch.errors import DamagedFileError
 from popsketch.files import atomic_path
 from popsketch.shards.store import reading
 
@@ -51,18 +52,39 @@ def string_array(texts: list[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(texts), buffers)
 
 
-def read_vectors(path: Path) -> tuple[list[str], np.ndarray, dict[str, Any]]:
-    """The names, their rows and the metadata."""
-    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
-        schema = file.schema_arrow
-        metadata = {key.decode(): json.loads(value) for key, value in schema.metadata.items()}
-        vectors = np.empty((file.metadata.num_rows, schema.field("vector").type.list_size))
-        samples: list[str] = []
-        for group in range(file.num_row_groups):
-            for batch in file.read_row_group(group, use_threads=False).to_batches():
-                rows = vectors[len(samples) : len(samples) + len(batch)]
-                rows[:] = np.from_dlpack(batch["vector"].flatten()).reshape(rows.shape)
-                samples += batch["sample"].to_pylist()
-        if len(samples) != len(vectors):
-            raise ValueError("rows are missing")
-    return samples, vectors, metadata
+class VectorFile:
+    """Read a row group at a time, so that memory stays small."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with reading(path):
+            self._file = pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False)
+            schema = self._file.schema_arrow
+            self.metadata = {
+                key.decode(): json.loads(text) for key, text in schema.metadata.items()
+            }
+            self.width: int = schema.field("vector").type.list_size
+            self.samples: list[str] = self._file.read(["sample"], use_threads=False)[0].to_pylist()
+
+    def batches(self) -> Iterator[tuple[slice, np.ndarray]]:
+        start = 0
+        with reading(self._path):
+            for group in range(self._file.num_row_groups):
+                for chunk in self._file.read_row_group(group, ["vector"], False)[0].chunks:
+                    values = np.from_dlpack(chunk.flatten()).reshape(len(chunk), self.width)
+                    yield slice(start, start + len(chunk)), values
+                    start += len(chunk)
+            if start != len(self.samples):
+                raise ValueError("rows are missing")
+
+    def read(self, samples: list[str]) -> np.ndarray:
+        """The vectors of these samples, in this order."""
+        place_of = {sample: place for place, sample in enumerate(samples)}
+        if not place_of.keys() <= set(self.samples):
+            raise DamagedFileError(self._path, "it lacks some of the samples")
+        places = np.array([place_of.get(sample, -1) for sample in self.samples])
+        vectors = np.empty((len(samples), self.width))
+        for rows, values in self.batches():
+            wanted = places[rows] >= 0
+            vectors[places[rows][wanted]] = values[wanted]
+        return vectors

@@ -28,7 +28,7 @@ from popsketch.tables import write_table
 log = logging.getLogger(__name__)
 
 
-def cluster(job: Job) -> None:
+def fit_planned(job: Job, earlier: Naming) -> Fit:
     plan, out, settings = job.plan, job.plan.out, job.plan.settings
     survey = read_survey(out / SHARDS / SURVEY_FILE)
     data = load_data(out / SHARDS, out / "projection.parquet", survey, checked_spec(plan, survey))
@@ -37,10 +37,14 @@ def cluster(job: Job) -> None:
         "tree_to_cut": plan.path_setting("tree") if settings["cut_tree"] else None,
     }
     options = Options(**{field.name: chosen[field.name] for field in fields(Options)})
-    earlier = (
-        Naming(**read_json(out / PREVIOUS_NAMES)["naming"]) if settings["previous"] else Naming()
-    )
-    found = fit(data, options, earlier, job.threads)
+    return fit(data, options, earlier, job.threads)
+
+
+def cluster(job: Job) -> None:
+    plan, out, settings = job.plan, job.plan.out, job.plan.settings
+    earlier = Naming(**read_json(out / PREVIOUS_NAMES)["naming"] if settings["previous"] else {})
+    found = fit_planned(job, earlier)
+    data, options = found.data, found.options
     if options.method == "rp-baps":
         write_model(model_of(found, earlier, settings["qc"]), out / MODEL)
     if settings["previous"]:

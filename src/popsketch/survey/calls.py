@@ -8,7 +8,7 @@ from popsketch.shards.alleles import count_sites
 from popsketch.shards.lanes import lane_counts, lane_mask, lanes_of
 from popsketch.shards.sampling import EVERYTHING, threshold_for
 from popsketch.shards.store import IndicatorFile
-from popsketch.shards.vector_file import read_vectors
+from popsketch.shards.vector_file import VectorFile
 from popsketch.survey.result import MOSTLY_MISSING, OK, Survey
 
 MOST_MISSING = 0.5
@@ -40,12 +40,12 @@ def survey_snps(path: Path, qc: bool = True) -> Survey:
 
 
 def survey_matrix(path: Path, qc: bool = True) -> Survey:
-    samples, values, metadata = read_vectors(path)
-    absent = np.isnan(values)[sorted(range(len(samples)), key=samples.__getitem__)]
-    samples.sort()
+    file = VectorFile(path)
+    samples = sorted(file.samples)
+    absent = np.isnan(file.read(samples))
     missing = absent[:, ~absent.all(axis=0)].mean(axis=1)
     status, measures = missing_verdicts(samples, missing, qc), {"missing_share": missing.tolist()}
-    return Survey(metadata["kind"], status, measures, {"sites": values.shape[1]}, None, EVERYTHING)
+    return Survey(file.metadata["kind"], status, measures, {"sites": file.width}, None, EVERYTHING)
 
 
 def _missing_shares(

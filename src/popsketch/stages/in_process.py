@@ -1,0 +1,30 @@
+"""The jobs up to the projection, one after another in this process."""
+
+from pathlib import Path
+
+from popsketch.inputs.matrix import Matrix
+from popsketch.pipeline.job import Job
+from popsketch.pipeline.plan import Plan
+from popsketch.pipeline.planning import make_plan
+from popsketch.pipeline.settings import Settings, changed_settings
+from popsketch.shards.layout import SHARDS
+from popsketch.shards.matrix import write_matrix_shard
+from popsketch.stages import projecting, reading, surveying
+
+
+def project_here(source: Path | Matrix, settings: Settings, out: Path, threads: int) -> Job:
+    """The job that would cluster next."""
+    settings = settings | {"output": str(out), "shards": 1}
+    if isinstance(source, Matrix):
+        changed = changed_settings(settings)
+        plan = Plan(out, settings, settings, changed, "matrix", {"project": "only"})
+        write_matrix_shard(source, out / SHARDS, "X")
+    else:
+        plan = make_plan(settings | {"input": str(source.absolute())}, [], 1)
+        read = {"assemblies": reading.count, "matrix": reading.matrix}.get(plan.kind, reading.snps)
+        for item in plan.packs or [""]:
+            read(Job(plan, threads, item))
+    job = Job(plan, threads, "0")
+    for work in (surveying.survey, projecting.project, projecting.add_up):
+        work(job)
+    return job
