@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from popsketch.cluster.depddp import BANDWIDTH
 from popsketch.errors import InputError, UsageError
 from popsketch.fit.names import Naming, name_order
 from popsketch.fit.rulers import squares_between
@@ -36,7 +37,7 @@ class PopSketch:
     clusters: int | None = None
     distance: float | None = None
     epsilon: float | None = None
-    bandwidth: float = 1.4
+    bandwidth: float = BANDWIDTH
     components: int | None = None
     projection: str = "auto"
     k: int = 21

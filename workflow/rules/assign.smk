@@ -16,8 +16,7 @@ rule assign:
         "../../envs/popsketch.yaml"
     threads: 8
     resources:
-        mem_mb=lambda wildcards, attempt: 4000 * 2 ** (attempt - 1),
-        runtime=lambda wildcards, attempt: 60 * 2 ** (attempt - 1),
+        **needs.doubling(4000, 60),
     params:
         arguments=lambda wildcards: arguments,
     shell:

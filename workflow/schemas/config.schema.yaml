@@ -31,4 +31,37 @@ properties:
   cut_tree: {type: boolean, default: false}
   queries: {type: string, format: path}
   model: {type: string, format: path}
-  paper: {type: object}
+  paper:
+    type: object
+    additionalProperties: false
+    properties:
+      seeds: {type: integer, minimum: 1}
+      simulated_seeds: {type: integer, minimum: 1}
+      epsilons: &errors
+        {type: array, minItems: 1, items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}}
+      sensitivity: *errors
+      bandwidths: {type: array, minItems: 1, items: {type: number, exclusiveMinimum: 0}}
+      download: {type: boolean}
+      only: {type: array, items: {type: string}}
+      datasets:
+        type: object
+        propertyNames: {pattern: "^[A-Za-z0-9]+$"}
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          properties:
+            routes: {type: array, items: {type: string, enum: [snps, assemblies]}}
+            snps: {type: string, format: path}
+            assemblies: {type: string, format: path}
+            labels: {type: string, format: path}
+            classes: {type: string}
+            first_level: {type: string}
+            studies: {type: array, items: {type: string, enum: [sensitivity, bandwidth]}}
+            source:
+              type: object
+              additionalProperties: false
+              properties:
+                url: {type: string}
+                labels_sha256: {type: string}
+                assemblies_sha256: {type: string}
+            stand_in: {type: object}

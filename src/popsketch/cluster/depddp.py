@@ -11,6 +11,8 @@ from popsketch.cluster.pca import leading_eigenvectors, scatter_product
 from popsketch.cluster.points import first_twins, numbered_in_order, one_blas_thread
 from popsketch.errors import UsageError
 
+BANDWIDTH = 1.4
+
 # A node this small gets a Gram matrix, which then serves every node below it.
 _GRAM_SAMPLES = 1024
 _DIRECT_SAMPLES = 100
@@ -60,7 +62,7 @@ class SplitTree:
 
 
 @one_blas_thread()
-def depddp(points: np.ndarray, bandwidth: float = 1.4) -> SplitTree:
+def depddp(points: np.ndarray, bandwidth: float = BANDWIDTH) -> SplitTree:
     """Split until every cluster's density has one mode. `bandwidth` multiplies the normal rule."""
     if not 0 < bandwidth < np.inf:
         raise UsageError(f"The bandwidth must be a number above 0, not {bandwidth}.")

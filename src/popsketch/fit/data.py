@@ -28,10 +28,7 @@ class Data:
 
     @cached_property
     def calls(self) -> Calls:
-        if self.survey.kind == "assemblies":
-            return load_calls(IndicatorFile(self.shards / MARKERS_FILE), self.samples)
-        file = IndicatorFile(self.shards / SNPS_FILE)
-        return load_calls(file, self.samples, self.survey.marker_threshold)
+        return fitted_calls(self.shards, self.survey)
 
     @cached_property
     def ruler(self) -> Ruler:
@@ -44,6 +41,12 @@ class Data:
             )
         weight = survey.standard["sites"] / max(1, len(self.calls.site))
         return CallRuler(self.calls, "columns" if survey.kind == "presence" else "SNPs", weight)
+
+
+def fitted_calls(shards: Path, survey: Survey) -> Calls:
+    if survey.kind == "assemblies":
+        return load_calls(IndicatorFile(shards / MARKERS_FILE), survey.fitted)
+    return load_calls(IndicatorFile(shards / SNPS_FILE), survey.fitted, survey.marker_threshold)
 
 
 def load_data(shards: Path, projection: Path, survey: Survey, spec: Spec) -> Data:

@@ -7,7 +7,7 @@ import numpy as np
 
 from popsketch.baps.guided import Guide
 from popsketch.baps.levels import Level, nested_levels
-from popsketch.cluster.depddp import depddp
+from popsketch.cluster.depddp import BANDWIDTH, depddp
 from popsketch.cluster.kmeans import kmeans
 from popsketch.cluster.linkage import cut, linkage
 from popsketch.cluster.pca import Components, pca
@@ -29,7 +29,7 @@ class Options:
     levels: int = 2
     clusters: int | None = None
     distance: float | None = None
-    bandwidth: float = 1.4
+    bandwidth: float = BANDWIDTH
     components: int | None = None
     tree_to_cut: Path | None = None
 

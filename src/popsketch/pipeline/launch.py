@@ -9,11 +9,12 @@ from itertools import pairwise
 from pathlib import Path
 
 from popsketch.errors import PopsketchError, UsageError
+from popsketch.files import digest_of
 from popsketch.pipeline import bundle
 from popsketch.pipeline.locks import join_run
 from popsketch.pipeline.plan import STATE, Plan, read_plan
 from popsketch.pipeline.settings import Settings, assigned_settings, merge_settings, read_settings
-from popsketch.pipeline.start import LIBRARY, only_inspects, start_run
+from popsketch.pipeline.start import only_inspects, start_run
 
 PLANNED = "planned"  # the config key by which `popsketch run` hands over its plan
 
@@ -44,6 +45,8 @@ def given_settings(
     layers = [*(read_settings(Path(file)) for file in files), assigned_settings(assignments)]
     if target == "run" and not any(layer.get("input") or layer.get("simulate") for layer in layers):
         layers.insert(0, read_settings(bundle.EXAMPLE))
+    if target == "paper":
+        layers.insert(0, read_settings(bundle.PAPER))
     settings = merge_settings(layers)
     usual = Path("results" if target == "run" else f"results/{target}")
     settings["output"] = str(
@@ -79,11 +82,16 @@ def assign_arguments(settings: Settings) -> list[str]:
 
 def shell_prefix(in_conda: bool, **variables: str) -> str:
     """Sets what the rules' commands use, so that none of it makes Snakemake see changed code."""
-    variables |= {
-        "PYTHON": "python" if in_conda else sys.executable,
-        "SCRIPTS": str(bundle.SCRIPTS),
-    }
+    python = "python" if in_conda else sys.executable
+    variables |= {"PYTHON": python, "LAUNCHER": sys.executable, "SCRIPTS": str(bundle.SCRIPTS)}
     words = [f"{name}={shlex.quote(value)};" for name, value in variables.items()]
     if in_conda:
-        words.append(f"export PYTHONPATH={shlex.quote(str(Path(STATE, LIBRARY)))};")
+        # A folder that holds this popsketch alone: its neighbours would hide conda's packages.
+        library = Path(STATE, "library", digest_of(str(bundle.PACKAGE)))
+        package = shlex.quote(str(bundle.PACKAGE))
+        words += [
+            f"mkdir -p {library};",
+            f"test -e {library}/popsketch || ln -sn {package} {library}/popsketch || true;",
+        ]
+        words.append(f"export PYTHONPATH={library};")
     return " ".join(["set -euo pipefail;", *words, ""]).replace("{", "{{").replace("}", "}}")

@@ -1,7 +1,6 @@
 """The memory and time that each job asks a cluster for. Each retry doubles both."""
 
 from collections.abc import Callable
-from typing import Any
 
 from popsketch.pipeline.plan import Plan
 
@@ -32,14 +31,11 @@ def resources(plan: Plan, rule: str) -> dict[str, Callable[..., int]]:
     size = plan.assemblies / 1000 if plan.packs else plan.input_bytes / 1e9
     size /= {"count": max(1, len(plan.packs)), "project": plan.shards}.get(rule, 1)
     megabytes, minutes = table.get(rule, (0, 0))
+    return doubling(_BASE_MB + megabytes * size, _BASE_MINUTES + minutes * size)
 
-    def growing(first: float) -> Callable[..., int]:
-        def amount(wildcards: Any, attempt: int) -> int:
-            return round(first * 2 ** (attempt - 1))
 
-        return amount
-
+def doubling(megabytes: float, minutes: float) -> dict[str, Callable[..., int]]:
     return {
-        "mem_mb": growing(_BASE_MB + megabytes * size),
-        "runtime": growing(_BASE_MINUTES + minutes * size),
+        "mem_mb": lambda wildcards, attempt: round(megabytes * 2 ** (attempt - 1)),
+        "runtime": lambda wildcards, attempt: round(minutes * 2 ** (attempt - 1)),
     }

@@ -1,8 +1,7 @@
 """Checking a run's settings and inputs, and deciding its jobs. Nothing here writes a file."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from popsketch import __version__
 from popsketch.errors import UsageError
@@ -13,18 +12,16 @@ from popsketch.inputs.names import a_few
 from popsketch.inputs.sheet import list_assemblies
 from popsketch.model.index import INDEX, checksum, find_model
 from popsketch.newick import read_tree
-from popsketch.pipeline import ownership
 from popsketch.pipeline.methods import check_method, check_size, chosen_spec
-from popsketch.pipeline.outputs import PREVIOUS_NAMES, SIMULATED, STAGE_FILES
+from popsketch.pipeline.outputs import PREVIOUS_NAMES, SIMULATED
 from popsketch.pipeline.plan import Plan
+from popsketch.pipeline.recipes import read_recipe
 from popsketch.pipeline.settings import Settings, changed_settings
 from popsketch.pipeline.versions import ALGORITHMS
-from popsketch.pipeline.yaml_text import read_yaml
 from popsketch.project.spec import shard_count
 from popsketch.quiet import quietly
 from popsketch.shards.layout import SHARDS
 from popsketch.shards.manifest import plan_packs
-from popsketch.simulate.recipe import Recipe
 
 _CLUSTER_SETTINGS = ("method", "seed", "levels", "clusters", "distance", "bandwidth", "components")
 
@@ -52,9 +49,6 @@ def make_plan(given: Settings, command: list[str], jobs: int) -> Plan:
     packs = plan_packs(assemblies, settings["k"], out / SHARDS, jobs)
     _check_side_inputs(given)
     digests = _digests(settings, given, kind, {"packs": packs.digest} if assemblies else source)
-    read = [Path(given[name]) for name in ("input", "reference", "tree") if given[name]]
-    written = ["config.yaml", *(name for stage in digests for name in STAGE_FILES[stage])]
-    ownership.check_folder(out, written, [*read, *assemblies.values()])
     shards = shard_count(kind, file_bytes=size, assemblies=len(assemblies))
     return Plan(
         out=out,
@@ -72,19 +66,6 @@ def make_plan(given: Settings, command: list[str], jobs: int) -> Plan:
         shards=shards if settings["shards"] == "auto" or kind == "matrix" else settings["shards"],
         digests=digests,
     )
-
-
-def read_recipe(path: Path) -> Recipe:
-    texts, known = read_yaml(path), [field.name for field in fields(Recipe)]
-    if unknown := sorted(set(texts) - set(known)):
-        raise UsageError(f"{path}: {unknown[0]!r} is not one of {', '.join(known)}.")
-    values: dict[str, Any] = {}
-    for name, text in texts.items():
-        try:
-            values[name] = int(text) if str(text).isdigit() else float(text)
-        except (TypeError, ValueError):
-            values[name] = text
-    return Recipe(**values)
 
 
 def _assemblies(settings: Settings) -> dict[str, Path]:

@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
 
 from popsketch.errors import UsageError
 from popsketch.pipeline import bundle
@@ -75,7 +76,10 @@ def typed_settings(texts: Mapping[str, Any], folder: Path, source: str = "") -> 
             settings[name] = entry.get("default")
             continue
         value = _typed(text, entry, folder)
-        if not Draft202012Validator(entry).is_valid(value):
+        if fault := best_match(Draft202012Validator(entry).iter_errors(value)):
+            if isinstance(text, dict) and entry["type"] == "object":
+                place = ".".join(map(str, [name, *fault.absolute_path]))
+                raise UsageError(f"{source}{place}: {fault.message}.")
             raise UsageError(f"{source}{name} must be {_allowed(entry)}, not {text!r}.")
         settings[name] = value
     return settings
@@ -89,19 +93,35 @@ def merge_settings(layers: Iterable[Settings]) -> Settings:
             raise UsageError("input and simulate are both set. Keep one.")
         if layer.get("input") or layer.get("simulate"):
             settings |= {"input": None, "simulate": None}
-        settings |= layer
+        settings = _overlaid(settings, layer)
     return settings | {"exclude": sorted(set(settings["exclude"]))}
+
+
+def _overlaid(under: Any, over: Any) -> Any:
+    if not isinstance(under, dict) or not isinstance(over, dict):
+        return over
+    return under | {name: _overlaid(under.get(name), value) for name, value in over.items()}
 
 
 def _typed(text: Any, entry: dict[str, Any], folder: Path) -> Any:
     """The value that the text stands for; or the text itself, for the schema to judge."""
-    if not isinstance(text, str):
-        return text
     kind = entry["type"]
+    if isinstance(text, dict):
+        other = entry.get("additionalProperties") or {"type": "string"}
+        inner = entry.get("properties", {})
+        return {
+            key: _typed(text[key], inner.get(key, other), folder)
+            for key in text
+            if text[key] not in _UNSET
+        }
+    if isinstance(text, list):
+        return [_typed(item, entry.get("items", entry), folder) for item in text]
     if entry.get("format") == "path":
         return str((folder / os.path.expanduser(text)).absolute())
     if kind == "array":
-        return [text]
+        return [_typed(text, entry["items"], folder)]
+    if kind == "string" and "enum" not in entry:
+        return text
     word = text.strip().lower()
     if kind == "boolean":
         return _BOOLEANS.get(word, text)

@@ -8,14 +8,12 @@ from pathlib import Path
 import yaml
 
 from popsketch.files import read_json, write_json, write_text
-from popsketch.pipeline import bundle, ownership
+from popsketch.pipeline import ownership
 from popsketch.pipeline.locks import RunLock
 from popsketch.pipeline.outputs import PREVIOUS_NAMES, STAGE_FILES
 from popsketch.pipeline.plan import Plan, stamps, write_plan
 from popsketch.shards.layout import SHARDS
 from popsketch.shards.manifest import save_plan
-
-LIBRARY = "library"  # in the state folder: how a conda environment finds this popsketch
 
 _INSPECTION = re.compile(
     r"-[pqkFr]*n[pqkFr]*|--(dry-?run|lint|report|summary|detailed-summary|list[\w-]*|unlock"
@@ -30,6 +28,7 @@ def only_inspects(options: list[str]) -> bool:
 
 def start_run(plan: Plan) -> RunLock:
     """The folder is this process's until it ends, or releases the lock."""
+    _check_folder(plan)
     lock, out = RunLock(plan.state), plan.out
     # With our lock held, Snakemake's own are a dead run's. No file of ours is ever incomplete.
     for folder in (out / ".snakemake/locks", out / ".snakemake/incomplete", plan.state / "events"):
@@ -50,12 +49,18 @@ def start_run(plan: Plan) -> RunLock:
         save_plan(plan.pack_plan, out / SHARDS)
     if previous := plan.path_setting("previous"):
         _keep_previous_names(plan, previous)
-    _link_library(plan.state / LIBRARY)
     write_plan(plan, out)
     settings = {name: value for name, value in plan.given.items() if value is not None}
     text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
     write_text(out / "config.yaml", f"{ownership.CONFIG_HEADER}\n{text}")
     return lock
+
+
+def _check_folder(plan: Plan) -> None:
+    read = [plan.given[name] for name in ("input", "reference", "tree") if plan.given[name]]
+    read += [path for pack in plan.packs.values() for path in pack.values()]
+    written = ["config.yaml", *(name for stage in plan.digests for name in STAGE_FILES[stage])]
+    ownership.check_folder(plan.out, written, map(Path, read))
 
 
 def _keep_previous_names(plan: Plan, previous: Path) -> None:
@@ -65,9 +70,3 @@ def _keep_previous_names(plan: Plan, previous: Path) -> None:
         from popsketch.model.folder import read_naming
 
         write_json(kept, {"for": digest, "naming": asdict(read_naming(previous))})
-
-
-def _link_library(folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    (folder / "popsketch").unlink(missing_ok=True)
-    (folder / "popsketch").symlink_to(bundle.PACKAGE)

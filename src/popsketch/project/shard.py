@@ -9,7 +9,7 @@ from popsketch.kernels.bits import transpose_bits
 from popsketch.kernels.jit import read_only
 from popsketch.project.gram import add_gram
 from popsketch.project.parts import Part, describe_whole
-from popsketch.project.signs import add_signs, add_sparse
+from popsketch.project.signs import add_signs, add_signs_by_pattern, add_sparse
 from popsketch.project.spec import Spec
 from popsketch.shards.alleles import count_sites
 from popsketch.shards.frequencies import join_batches, kmer_frequencies
@@ -94,8 +94,13 @@ class _KmerShard:
     def project(self, spec: Spec) -> np.ndarray:
         sums = np.zeros((len(self._batches), spec.dimensions, 64), np.int32)
         for batch, batch_sums in enumerate(sums):
-            for part in self._ranges:
-                add_projection(self._read(batch, part), spec, batch_sums)
+            blocks = (self._read(batch, part) for part in self._ranges)
+            if spec.matrix == "sign" and self._ranges:
+                features, bits = map(np.concatenate, zip(*blocks, strict=True))
+                add_signs_by_pattern(features, bits, spec.seed, batch_sums)
+            else:
+                for block in blocks:
+                    add_projection(block, spec, batch_sums)
         return sums[self._lanes // 64, :, self._lanes % 64]
 
     def gram(self) -> np.ndarray:

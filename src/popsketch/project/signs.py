@@ -8,10 +8,11 @@ projection's first columns are those of any narrower one with the same seed.
 import numpy as np
 
 from popsketch.kernels.bits import add_where, mix64, popcount, transpose64
-from popsketch.kernels.jit import inline, kernel
-from popsketch.kernels.sums import add_common_bits
+from popsketch.kernels.jit import inline, kernel, read_only
+from popsketch.kernels.sums import add_common_bits, count_columns
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_COMMON_PATTERN = 12  # rows
 _CHUNK = 32  # words of features multiplied at a time: 64 dimensions of them stay in cache
 
 
@@ -80,6 +81,49 @@ def add_signs(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarra
     for dimension in range(dimensions):
         for lane in range(lanes):
             sums[dimension, lane] -= totals[lane]
+
+
+def add_signs_by_pattern(
+    features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarray
+) -> None:
+    """As `add_signs`, for rows of one word. Most k-mers share their word with many others."""
+    order = np.argsort(bits[:, 0])
+    features, words = features[order], bits[order, 0]
+    starts = np.flatnonzero(np.append(True, words[1:] != words[:-1]))[: len(words)]
+    sizes = np.diff(np.append(starts, len(words)))
+    common = sizes >= _COMMON_PATTERN
+    _add_patterns(features, words, starts[common], sizes[common], seed, sums)
+    rare = np.repeat(~common, sizes)
+    add_signs(read_only(features[rare]), read_only(words[rare, None]), seed, sums)
+
+
+@kernel
+def _add_patterns(
+    features: np.ndarray,
+    words: np.ndarray,
+    starts: np.ndarray,
+    sizes: np.ndarray,
+    seed: int,
+    sums: np.ndarray,
+) -> None:
+    """Sum the signs of each run of rows first, and then add them to its samples once."""
+    groups = -(-len(sums) // 64)
+    positive, rows = np.empty(64 * groups, np.int32), np.arange(255)
+    hashes, signs = np.empty(255, np.uint64), np.empty(255, np.uint64)
+    for run in range(len(starts)):
+        for at in range(len(positive)):
+            positive[at] = 0
+        stop = starts[run] + sizes[run]
+        for first in range(starts[run], stop, 255):
+            count = min(255, stop - first)
+            for row in range(count):
+                hashes[row] = _hash(features[first + row], seed)
+            for group in range(groups):
+                for row in range(count):
+                    signs[row] = _sign_word(hashes[row], group)
+                count_columns(signs, 0, rows, 0, count, positive, 64 * group)
+        for at in range(len(sums)):
+            add_where(sums, 64 * at, words[starts[run]], np.int32(2 * positive[at] - sizes[run]))
 
 
 @kernel

@@ -21,9 +21,11 @@ def project_here(source: Path | Matrix, settings: Settings, out: Path, threads: 
         write_matrix_shard(source, out / SHARDS, "X")
     else:
         plan = make_plan(settings | {"input": str(source.absolute())}, [], 1)
-        read = {"assemblies": reading.count, "matrix": reading.matrix}.get(plan.kind, reading.snps)
-        for item in plan.packs or [""]:
-            read(Job(plan, threads, item))
+        for pack, file in zip(plan.packs, plan.pack_files, strict=True):
+            if not (out / file).exists():
+                reading.count(Job(plan, threads, pack))
+        if not plan.packs:
+            (reading.matrix if plan.kind == "matrix" else reading.snps)(Job(plan, threads, ""))
     job = Job(plan, threads, "0")
     for work in (surveying.survey, projecting.project, projecting.add_up):
         work(job)

@@ -9,7 +9,7 @@ from popsketch.shards.manifest import PACK_FOLDER
 
 
 def simulate(job: Job) -> None:
-    from popsketch.pipeline.planning import read_recipe
+    from popsketch.pipeline.recipes import read_recipe
     from popsketch.simulate import write
 
     recipe = read_recipe(Path(job.plan.settings["simulate"]))

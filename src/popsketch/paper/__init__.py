@@ -1,0 +1,1 @@
+"""The experiments of Tasoulis et al. 2014."""
