@@ -1,0 +1,37 @@
+"""`version_1/` holds models as format 1 was released. They are never written again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from runs import rows_of
+
+from popsketch.errors import InputError
+from popsketch.model.assign import assign
+from popsketch.model.folder import read_model, read_naming
+
+STORED = Path(__file__).parent / "version_1"
+
+
+@pytest.mark.parametrize("kind", ["alignment", "vcf", "assemblies", "presence"])
+def test_a_released_model_opens_whole(kind, tmp_path):
+    assign(STORED / kind, next((STORED / kind).glob("queries*")), tmp_path)
+    assert rows_of(tmp_path) == rows_of(STORED / kind, "expected.csv")
+    assert read_naming(STORED / kind).levels[0]["b01"] == "P2"
+
+
+@pytest.mark.parametrize("file", ["model.json", "genomes.parquet", "loci.parquet", "sites.parquet"])
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data.replace(b"1", b"0")])
+def test_damage_is_an_error(file, damage, tmp_path):
+    path = shutil.copytree(STORED / "vcf/model", tmp_path / "model") / file
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(InputError, match=f"{file}: is damaged"):
+        read_model(tmp_path)
+
+
+def test_a_newer_or_absent_model_is_an_error(tmp_path):
+    with pytest.raises(InputError, match="holds no model"):
+        read_model(tmp_path)
+    (tmp_path / "model.json").write_text('{"format": 2}')
+    with pytest.raises(InputError, match="format 2, newer.*Upgrade"):
+        read_model(tmp_path)

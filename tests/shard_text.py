@@ -1,0 +1,21 @@
+"""A SNP shard as text, and the same text made plainly from sequences. N is a missing call."""
+
+import numpy as np
+
+from popsketch.shards.lanes import unpack_flags
+from popsketch.shards.store import IndicatorFile
+
+
+def variable_columns(rows):
+    plain = [[base if base in "ACGT" else "N" for base in row.upper()] for row in rows.values()]
+    columns = [column for column in zip(*plain, strict=True) if len(set(column) - {"N"}) > 1]
+    return {name: "".join(column[at] for column in columns) for at, name in enumerate(rows)}
+
+
+def variable_of_shard(folder):
+    file = IndicatorFile(folder / "snps.parquet")
+    samples, columns = file.metadata["samples"], {}
+    for block in map(file.read, range(file.groups)):
+        for feature, has in zip(block.features.tolist(), unpack_flags(block.bits, len(samples)), strict=True):
+            columns.setdefault(feature // 4, np.full(len(samples), "N"))[has] = "ACGT"[feature % 4]
+    return {name: "".join(column[at] for column in columns.values()) for at, name in enumerate(samples)}
