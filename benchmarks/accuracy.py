@@ -9,7 +9,7 @@ import numpy as np
 from cases import ma616_assemblies
 
 from popsketch.baps.calls import Calls
-from popsketch.baps.loci import loci_of
+from popsketch.baps.loci import loci_of, shared_codes
 from popsketch.baps.score import baps_score
 from popsketch.evaluate.metrics import compare
 from popsketch.fit.names import Naming
@@ -126,7 +126,7 @@ def placing(bench: Bench) -> None:
 
 
 def _rescored(calls: Calls, labels: list[str]) -> float:
-    loci = loci_of(calls.bits, np.arange(len(labels)))
+    loci = loci_of(calls.bits, np.arange(len(labels)), shared_codes(calls.bits))
     return baps_score(loci, np.unique(labels, return_inverse=True)[1])
 
 

@@ -26,7 +26,9 @@ def lineages(sizes=(12, 9, 6), length=1500, apart=60, private=2, seed=0):
     root, population = random.integers(4, size=length), {}
     for letter, size in zip("abcdefgh", sizes, strict=False):
         founder = mutated(root, apart, random)
-        population |= {f"{letter}{n:02}": text_of(mutated(founder, private, random)) for n in range(size)}
+        population |= {
+            f"{letter}{n:02}": text_of(mutated(founder, private, random)) for n in range(size)
+        }
     return population
 
 
@@ -62,15 +64,21 @@ def vcf(samples, records):
     """A record is (CHROM, POS, REF, ALT, FILTER, FORMAT, genotypes parted by spaces)."""
     header = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *samples]
     rows = [[c, p, ".", r, a, ".", f, ".", keys, *g.split()] for c, p, r, a, f, keys, g in records]
-    return "##fileformat=VCFv4.2\n" + "".join("\t".join(map(str, row)) + "\n" for row in [header, *rows])
+    return "##fileformat=VCFv4.2\n" + "".join(
+        "\t".join(map(str, row)) + "\n" for row in [header, *rows]
+    )
 
 
 def write_vcf(path, population, reference, contig="chr"):
     """Variants only."""
     records = []
-    for position, (base, *column) in enumerate(zip(reference, *population.values(), strict=True), 1):
+    for position, (base, *column) in enumerate(
+        zip(reference, *population.values(), strict=True), 1
+    ):
         alleles = [base, *sorted(set(column) - {base, "N"})]
         if alleles[1:] or "N" in column:
             calls = " ".join("." if call == "N" else str(alleles.index(call)) for call in column)
-            records.append((contig, position, base, ",".join(alleles[1:]) or ".", "PASS", "GT", calls))
+            records.append(
+                (contig, position, base, ",".join(alleles[1:]) or ".", "PASS", "GT", calls)
+            )
     return saved(path, vcf(population, records))

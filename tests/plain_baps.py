@@ -6,17 +6,22 @@ from functools import cache
 import numpy as np
 
 from popsketch.baps.calls import bits_of_codes
-from popsketch.baps.loci import loci_of
+from popsketch.baps.loci import loci_of, shared_codes
 
 
 def random_bases(samples, sites, seed):
     random = np.random.default_rng(seed)
     shares = random.dirichlet([1, 0.5, 0.2, 0.1, 0.2], sites)
-    return (random.random((samples, sites, 1)) > shares.cumsum(axis=1)[:, :4]).sum(axis=2).astype(np.uint8)
+    return (
+        (random.random((samples, sites, 1)) > shares.cumsum(axis=1)[:, :4])
+        .sum(axis=2)
+        .astype(np.uint8)
+    )
 
 
 def loci_of_bases(bases, threads=1):
-    return loci_of(bits_of_codes(bases), np.arange(len(bases)), threads)
+    bits = bits_of_codes(bases)
+    return loci_of(bits, np.arange(len(bases)), shared_codes(bits), threads)
 
 
 @cache

@@ -17,9 +17,16 @@ RESULTS = ("clusters.csv", "summary.tsv", "metrics.tsv", "projection.parquet")
 
 def run_here(path, out, threads=1, report=False, **settings):
     """The jobs' own functions, without Snakemake. Returns the rows of clusters.csv by sample."""
-    given = {name: str(value) if isinstance(value, Path) else value for name, value in settings.items()}
+    given = {
+        name: str(value) if isinstance(value, Path) else value for name, value in settings.items()
+    }
     job = project_here(path, merge_settings([given]), out, threads)
-    for work in (clustering.cluster, judging.summary, judging.evaluate, *[reporting.report] * report):
+    for work in (
+        clustering.cluster,
+        judging.summary,
+        judging.evaluate,
+        *[reporting.report] * report,
+    ):
         work(job)
     return rows_of(out)
 

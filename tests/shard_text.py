@@ -16,6 +16,10 @@ def variable_of_shard(folder):
     file = IndicatorFile(folder / "snps.parquet")
     samples, columns = file.metadata["samples"], {}
     for block in map(file.read, range(file.groups)):
-        for feature, has in zip(block.features.tolist(), unpack_flags(block.bits, len(samples)), strict=True):
+        for feature, has in zip(
+            block.features.tolist(), unpack_flags(block.bits, len(samples)), strict=True
+        ):
             columns.setdefault(feature // 4, np.full(len(samples), "N"))[has] = "ACGT"[feature % 4]
-    return {name: "".join(column[at] for column in columns.values()) for at, name in enumerate(samples)}
+    return {
+        name: "".join(column[at] for column in columns.values()) for at, name in enumerate(samples)
+    }

@@ -9,7 +9,7 @@ from plain_baps import loci_of_bases, random_bases
 
 from popsketch.baps.calls import bits_of_codes, compare_calls, load_calls
 from popsketch.baps.fits import OUTSIDER, Fits
-from popsketch.baps.loci import loci_of
+from popsketch.baps.loci import loci_of, shared_codes
 from popsketch.baps.score import Scorer, baps_score
 from popsketch.baps.stirling import Penalty, log_stirling
 from popsketch.cluster.points import numbered_in_order
@@ -94,4 +94,7 @@ def test_the_score_that_rhierbaps_prints(real_data, tmp_path):
     label_of = read_labels(real_data / "hierbaps515/hierbaps.tsv")["level_1"]
     calls = load_calls(IndicatorFile(tmp_path / "snps.parquet"), list(label_of))
     labels = numbered_in_order(np.array(list(label_of.values())))
-    assert round(baps_score(loci_of(calls.bits, np.arange(515)), labels), 2) == -50_858.92
+    assert (
+        round(baps_score(loci_of(calls.bits, np.arange(515), shared_codes(calls.bits)), labels), 2)
+        == -50_858.92
+    )

@@ -49,12 +49,16 @@ def test_no_structure_gives_one_cluster(samples, sites, spectrum, cluster):
     random = np.random.default_rng(samples)
     bases = (random.random((samples, sites)) < random.beta(*spectrum, sites)).astype(int)
     found = groups(cluster({f"s{at}": text_of(row) for at, row in enumerate(bases)}), "level_2")
-    assert len(found) == 1 if samples >= 20 else sum(len(some) == 1 for some in found) <= samples / 4
+    assert (
+        len(found) == 1 if samples >= 20 else sum(len(some) == 1 for some in found) <= samples / 4
+    )
 
 
 def test_small_lineages_stay_whole(cluster):
     population = lineages((8, 7, 6, 5, 4, 3), private=12)
-    assert groups(cluster(population), "level_2") == by_letter(population)
+    rows = cluster(population)
+    assert groups(rows) == by_letter(population)
+    assert sum(len(some) == 1 for some in groups(rows, "level_2")) <= 1
 
 
 def test_identical_genomes_stay_together(cluster):
@@ -89,7 +93,9 @@ def test_a_users_tree_is_cut_into_clades(cluster, tmp_path):
     assert cluster(population, tree=tree)["a00"]["level_1"] == "P1"
     assert rows_of(tmp_path / "out", "summary.tsv")["P1"]["monophyletic"] == "no"
     assert groups(cluster(population, tree=tree, cut_tree=True)) == [[a[0], *c], a[1:], b]
-    assert {row["monophyletic"] for row in rows_of(tmp_path / "out", "summary.tsv").values()} == {"yes"}
+    assert {row["monophyletic"] for row in rows_of(tmp_path / "out", "summary.tsv").values()} == {
+        "yes"
+    }
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,8 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
-from popsketch import limits
 from popsketch.cluster.linkage import METHODS, cut, linkage, squared_distances
-from popsketch.errors import InputError, UsageError
+from popsketch.errors import UsageError
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -58,8 +57,7 @@ def test_cut_through_an_inversion():
     assert cut(merges, distance=1).tolist() == [0, 0, 0]
 
 
-def test_single_linkage_holds_no_square_and_has_no_square_limit(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_SQUARE_SAMPLES", 100)
+def test_single_linkage_holds_no_square():
     points, _ = blobs((4000,), 3, seed=4)
     linkage(points[:5], "single")
     tracemalloc.start()
@@ -67,8 +65,6 @@ def test_single_linkage_holds_no_square_and_has_no_square_limit(monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4000 * 4000 // 2
-    with pytest.raises(InputError, match="at most 100 samples"):
-        linkage(points, "ward")
 
 
 @pytest.mark.parametrize(

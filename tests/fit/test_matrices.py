@@ -41,7 +41,13 @@ def test_expression_data_against_scipy(name, method, real_data, tmp_path):
 
 def test_components_against_numpy(tmp_path):
     values = np.random.default_rng(1).integers(100, size=(30, 8))
-    run_here(write_matrix(tmp_path / "in.tsv", values), tmp_path, method="kmeans", clusters=2, components=2)
+    run_here(
+        write_matrix(tmp_path / "in.tsv", values),
+        tmp_path,
+        method="kmeans",
+        clusters=2,
+        components=2,
+    )
     left, singular, _ = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
     scores = [float(row["PC2"]) for row in rows_of(tmp_path, "components.tsv").values()]
     assert np.abs(scores) == pytest.approx(np.abs(left[:, 1] * singular[1]), rel=1e-5)

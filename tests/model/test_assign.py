@@ -47,13 +47,17 @@ def place(runs, kind, tmp_path_factory):
 def test_fitted_genomes_get_their_own_rows_back(place, runs, kind):
     own, again = rows_of(runs / kind), place(FITTED)
     assert {name: {column: again[name][column] for column in own[name]} for name in own} == own
-    assert all((row["nearest_genome"], row["distance"]) == (name, "0") for name, row in again.items())
+    assert all(
+        (row["nearest_genome"], row["distance"]) == (name, "0") for name, row in again.items()
+    )
 
 
 def test_new_genomes_join_their_lineage_or_are_novel(place):
     rows = place(HELD_OUT)
     assert [rows[name]["level_2"] for name in ("a00", "b00", "c00")] == ["P1.1", "P2.1", "P3.1"]
-    assert {(rows[name]["status"], rows[name]["level_1"]) for name in rows if name[0] == "d"} == {("novel", "")}
+    assert {(rows[name]["status"], rows[name]["level_1"]) for name in rows if name[0] == "d"} == {
+        ("novel", "")
+    }
     assert rows["d00"]["nearest_cluster"] in rows["d00"]["reason"]
     assert (rows["a00"]["support_1"], rows["a00"]["mosaic"]) == ("1", "")
 
@@ -74,21 +78,34 @@ def test_distances_are_snps_even_at_sites_that_the_fit_never_saw_vary(place):
 def test_a_mosaic_is_marked_and_its_parents_are_not(place, kind, tmp_path):
     assert place(MOSAIC)["mosaic"]["mosaic"] == "P1+P3"
     rows = run_here(WRITERS[kind](tmp_path / "in", FITTED | MOSAIC), tmp_path)
-    assert {name: row["mosaic"] for name, row in rows.items() if row["mosaic"]} == {"mosaic": "P1+P3"}
-    assert float(rows["mosaic"]["support_1"]) < 1
-    assert {rows["mosaic"]["level_1"], rows["mosaic"]["second_1"]} == {"P1", "P3"}
+    assert {name: row["mosaic"] for name, row in rows.items() if row["mosaic"]} == {
+        "mosaic": "P1+P3"
+    }
+
+
+@pytest.mark.parametrize("kind", ["alignment", "vcf"])
+def test_support_falls_when_the_evidence_is_divided(place):
+    """Parts of a00 and c00 in turn, in ever more of c00's favour."""
+    cuts = range(3000, 9000, 200)
+    rows = place({f"m{cut}": EVERYONE["c00"][:cut] + EVERYONE["a00"][cut:] for cut in cuts})
+    placed = [row for row in rows.values() if row["status"] == "ok"]
+    assert all({row["level_1"], row["second_1"]} == {"P1", "P3"} for row in placed)
+    assert min(float(row["support_1"]) for row in placed) < 0.9 < float(placed[0]["support_1"])
 
 
 def test_a_bad_query_fails_quality_control(place, kind):
     half = EVERYONE["a00"][:3000] + ("" if kind == "assemblies" else "N" * 9000)
     row = place({"half": half})["half"]
-    assert (row["status"], row["level_1"]) == ("incomplete" if kind == "assemblies" else "mostly missing", "")
+    assert (row["status"], row["level_1"]) == (
+        "incomplete" if kind == "assemblies" else "mostly missing",
+        "",
+    )
 
 
 def test_another_kind_of_input_is_refused(runs, kind, tmp_path):
     for other in WRITERS.keys() - {kind}:
         path = WRITERS[other](tmp_path / f"{other}.fa", HELD_OUT)
-        with pytest.raises(InputError, match="the model was fitted on"):
+        with pytest.raises(InputError, match=r"the model was fitted on|not an assembly"):
             assign(runs / kind, path, tmp_path)
 
 
@@ -97,13 +114,22 @@ def test_other_sites_are_refused(runs, tmp_path):
     run_here(write_fasta(tmp_path / "snps.fa", columns), tmp_path / "out")
     row = columns["a01"]
     slipped = row[:250] + row[251:] + "A"
-    for query, message in ((row[1:], "columns"), (row[::-1], "not its sites"), (slipped, "not its sites")):
+    for query, message in (
+        (row[1:], "columns"),
+        (row[::-1], "not its sites"),
+        (slipped, "not its sites"),
+    ):
         with pytest.raises(InputError, match=message):
             assign(tmp_path / "out", write_fasta(tmp_path / "new.fa", {"q": query}), tmp_path)
     other = random_sequence(12_000, 5)
-    for reference, contig, message in ((REFERENCE, "other", "contigs"), (other, "chr", "REF at chr:")):
+    for reference, contig, message in (
+        (REFERENCE, "other", "contigs"),
+        (other, "chr", "REF at chr:"),
+    ):
         with pytest.raises(InputError, match=message):
-            assign(runs / "vcf", write_vcf(tmp_path / "new.vcf", HELD_OUT, reference, contig), tmp_path)
+            assign(
+                runs / "vcf", write_vcf(tmp_path / "new.vcf", HELD_OUT, reference, contig), tmp_path
+            )
 
 
 def test_the_command_takes_one_assembly_and_a_moved_model(runs, tmp_path):

@@ -33,5 +33,5 @@ def test_a_newer_or_absent_model_is_an_error(tmp_path):
     with pytest.raises(InputError, match="holds no model"):
         read_model(tmp_path)
     (tmp_path / "model.json").write_text('{"format": 2}')
-    with pytest.raises(InputError, match="format 2, newer.*Upgrade"):
+    with pytest.raises(InputError, match=r"format 2, newer.*Upgrade"):
         read_model(tmp_path)

@@ -51,7 +51,13 @@ def projected(features, indicators, spec):
     return sums.T[: len(indicators)]
 
 
-@given(MATRICES, st.integers(1, 130), st.sampled_from([0, 1, 70, 2100]), st.integers(1, 130), st.integers(0, 2**63 - 1))
+@given(
+    MATRICES,
+    st.integers(1, 130),
+    st.sampled_from([0, 1, 70, 2100]),
+    st.integers(1, 130),
+    st.integers(0, 2**63 - 1),
+)
 def test_the_projection_is_an_explicit_product(matrix, samples, count, dimensions, seed):
     random, spec = np.random.default_rng(seed), Spec(matrix, dimensions, seed)
     features = random.integers(2**62, size=count, dtype=np.uint64)
@@ -67,7 +73,7 @@ def test_rows_that_share_a_pattern(count):
     indicators = (random.random((64, 300)) < 0.5)[:, random.zipf(1.4, count) % 300]
     sums = np.zeros((150, 64), np.int32)
     add_signs_by_pattern(features, pack_flags(indicators.T), 7, sums)
-    assert (sums.T == indicators @ explicit_matrix(features, spec)).all()
+    assert (indicators @ explicit_matrix(features, spec) == sums.T).all()
 
 
 @pytest.mark.parametrize("matrix", ["sparse", "sign"])
@@ -75,11 +81,16 @@ def test_real_numbers_use_the_same_matrix(matrix):
     values, spec = np.random.default_rng(1).normal(size=(4, 50)), Spec(matrix, 70, 3)
     holed, means = values.copy(), values[0]
     holed[0, :9] = np.nan
-    assert project_values(holed, means, spec) == pytest.approx(values @ explicit_matrix(range(50), spec))
+    assert project_values(holed, means, spec) == pytest.approx(
+        values @ explicit_matrix(range(50), spec)
+    )
 
 
 def test_the_gram_matrix():
-    indicators, gram = np.random.default_rng(1).random((70, 200)) < 0.4, np.zeros((70, 70), np.int32)
+    indicators, gram = (
+        np.random.default_rng(1).random((70, 200)) < 0.4,
+        np.zeros((70, 70), np.int32),
+    )
     add_gram(pack_flags(indicators.T), np.arange(70), gram)
     assert (mirrored(gram) == indicators.astype(int) @ indicators.T).all()
 
@@ -108,7 +119,9 @@ def test_any_split_gives_the_same_sum(matrix, write, tmp_path, monkeypatch):
     survey, spec = read_survey(tmp_path / "shards/survey.json"), Spec(matrix, 90, 5)
 
     def total(spec, shards):
-        parts = (project_shard(tmp_path / "shards", survey, spec, at, shards) for at in range(shards))
+        parts = (
+            project_shard(tmp_path / "shards", survey, spec, at, shards) for at in range(shards)
+        )
         return sum_parts(parts, describe_whole(spec, survey.k, survey.fitted, shards))[0]
 
     assert total(spec, 1).any()
@@ -121,7 +134,9 @@ def test_with_no_projection_a_snp_is_two_indicators(tmp_path):
     run_here(write_fasta(tmp_path / "in.fa", population), tmp_path, method="depddp")
     one, other = VectorFile(tmp_path / "projection.parquet").read(["a00", "b00"])
     columns = variable_columns(population)
-    assert np.square(one - other).sum() == pytest.approx(2 * sum(map(str.__ne__, columns["a00"], columns["b00"])))
+    assert np.square(one - other).sum() == pytest.approx(
+        2 * sum(map(str.__ne__, columns["a00"], columns["b00"]))
+    )
 
 
 WHOLE = describe_whole(Spec("sign", 4, 1), 21, ["a"], 2)

@@ -35,7 +35,9 @@ def converted(kind):
 def test_any_alignment_gives_its_variable_columns(tmp_path_factory, data, samples, width, newline):
     length = data.draw(st.integers(1, 140))
     random = data.draw(st.randoms(use_true_random=True))
-    rows = {f"s{at}": "".join(random.choices("AAAAaaCcGgTtNn-?XRy", k=length)) for at in range(samples)}
+    rows = {
+        f"s{at}": "".join(random.choices("AAAAaaCcGgTtNn-?XRy", k=length)) for at in range(samples)
+    }
     lines = []
     for name, row in rows.items():
         lines += [f">{name} described", *(row[at : at + width] for at in range(0, length, width))]
@@ -49,7 +51,10 @@ def test_any_alignment_gives_its_variable_columns(tmp_path_factory, data, sample
         *(pack(CLEAN.encode()) for pack in (gzip.compress, bz2.compress, lzma.compress)),
         "\ufeff" + CLEAN,
         "\n\n" + CLEAN.replace("\n", "\r"),
-        *map(converted, ("phylip", "phylip-sequential", "phylip-relaxed", "nexus", "clustal", "stockholm")),
+        *map(
+            converted,
+            ("phylip", "phylip-sequential", "phylip-relaxed", "nexus", "clustal", "stockholm"),
+        ),
     ],
     ids=range(11),
 )

@@ -32,7 +32,9 @@ def counted(folder, content, k=21):
 
 
 def annotated(kind):
-    records = (SeqRecord(Seq(s), name, annotations={"molecule_type": "DNA"}) for name, s in CONTIGS.items())
+    records = (
+        SeqRecord(Seq(s), name, annotations={"molecule_type": "DNA"}) for name, s in CONTIGS.items()
+    )
     return "".join(format(record, kind) for record in records)
 
 
@@ -88,7 +90,9 @@ def test_every_bad_file_is_named(tmp_path):
     paths = {cause: saved(tmp_path / f"{at}.fa", bad[cause]) for at, cause in enumerate(bad)}
     with pytest.raises(InputError) as caught:
         count_pack(paths, 21, tmp_path / "pack")
-    assert all(re.search(f"{path.name}: .*{cause}", str(caught.value)) for cause, path in paths.items())
+    assert all(
+        re.search(f"{path.name}: .*{cause}", str(caught.value)) for cause, path in paths.items()
+    )
     assert not (tmp_path / "pack").exists()
 
 

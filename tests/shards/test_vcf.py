@@ -41,7 +41,10 @@ def columns(folder, records, **options):
         ([record("A", "C", "0 1 . 0"), record("A", "G", "0 . 1 0")], ["ACGA"]),
         ([record("ACG", "TCA", "0 1 1 0")], ["ATTA", "GAAG"]),
         ([record("A", "C", "0 1 1 0", verdict=".")], ["ACCA"]),
-        ([record("A", "C", "0 1 1 0"), record("G", "T", "1 0 0 0", contig="two")], ["ACCA", "TGGG"]),
+        (
+            [record("A", "C", "0 1 1 0"), record("G", "T", "1 0 0 0", contig="two")],
+            ["ACCA", "TGGG"],
+        ),
     ],
 )
 def test_records(records, expected, tmp_path):
@@ -58,7 +61,12 @@ def test_skipped_records_are_counted(tmp_path, caplog):
 
 @given(st.randoms(use_true_random=True), st.integers(2, 140), st.integers(1, 20))
 def test_any_genotypes_in_any_order(tmp_path_factory, random, samples, sites):
-    spellings = {"A": ["0", "0/0", "0|0"], "C": ["1", "1/1"], "T": ["2|2", "2"], "N": [".", "./.", "0/2"]}
+    spellings = {
+        "A": ["0", "0/0", "0|0"],
+        "C": ["1", "1/1"],
+        "T": ["2|2", "2"],
+        "N": [".", "./.", "0/2"],
+    }
     rows = {f"s{at}": "".join(random.choices("AAACTN", k=sites)) for at in range(samples)}
     rows["s0"] = "A" * sites
     records = []
@@ -86,7 +94,7 @@ def test_gzip_crlf_and_bcf(tmp_path):
 
 def test_merged_single_sample_files(tmp_path):
     records = [record("A", "C", "1 . . 1")]
-    with pytest.raises(InputError, match="merged from single-sample.*missing_as_reference"):
+    with pytest.raises(InputError, match=r"merged from single-sample.*missing_as_reference"):
         columns(tmp_path, records)
     assert columns(tmp_path, records, missing_as_reference=True) == ["CAAC"]
 
@@ -94,7 +102,10 @@ def test_merged_single_sample_files(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n", "no sample columns"),
+        (
+            "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n",
+            "no sample columns",
+        ),
         (vcf(SAMPLES, [record("A", "C", "0 1 1")]), "line 3"),
         (vcf(SAMPLES, [record("A", "C", "0 1 1 2")]), "line 3"),
         (vcf(SAMPLES, [record("A", "C", "0 1 1 x")]), "line 3"),

@@ -40,12 +40,16 @@ def test_a_mostly_missing_row(tmp_path, caplog):
 def test_missing_shares_count_variable_sites_alone(tmp_path):
     rows = {"a": "AAAA" + "T" * 20, "b": "CCCC" + "T" * 20, "c": "NCCC" + "N" * 20}
     run_here(write_fasta(tmp_path / "in.fa", rows), tmp_path)
-    assert rows_of(tmp_path, "qc.tsv")["c"] == {"sample": "c", "status": "ok", "missing_share": "0.25"}
+    assert rows_of(tmp_path, "qc.tsv")["c"] == {
+        "sample": "c",
+        "status": "ok",
+        "missing_share": "0.25",
+    }
 
 
 def test_no_sample_passes_unless_the_checks_are_off(tmp_path):
     rows = {f"{base}{at}": "N" * at + base + "N" * (2 - at) for at in range(3) for base in "AC"}
     path = write_fasta(tmp_path / "in.fa", rows)
-    with pytest.raises(InputError, match="every sample fails.*mostly missing"):
+    with pytest.raises(InputError, match=r"every sample fails.*mostly missing"):
         run_here(path, tmp_path)
     assert {row["status"] for row in run_here(path, tmp_path, qc=False).values()} == {"ok"}

@@ -26,7 +26,8 @@ class Guide:
         """Labels for these samples. Each follows its twin, wherever the tree has put it."""
         order = np.argsort(self._place[members])
         runs = np.searchsorted(self._place[members][order], self._runs)
-        runs = np.unique(runs[runs[:, 0] < runs[:, 1]] * [1, -1], axis=0) * [1, -1]
+        longest_first = np.array([1, -1], np.int64)
+        runs = np.unique(runs[runs[:, 0] < runs[:, 1]] * longest_first, axis=0) * longest_first
         scores = objective.of_sets(order, runs[:, [0, 1, 1, 1]])
         chosen = runs[best_cut(_parents(runs), scores, objective.penalty)[0]]
         labels = np.empty(len(members), np.int64)

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from popsketch.baps.guided import Guide
-from popsketch.baps.loci import loci_of
+from popsketch.baps.loci import loci_of, shared_codes
 from popsketch.baps.score import baps_score
 from popsketch.baps.search import best_partition, sound_partition
 from popsketch.baps.support import NO_SECOND, place
@@ -42,11 +42,12 @@ def nested_levels(
     """`bits` are the samples' calls, and `vectors` their projection in whole numbers."""
     levels: list[Level] = []
     groups, support = [np.arange(len(bits))], np.ones(len(bits))
+    shared = shared_codes(bits, threads)
     for number in range(1, depth + 1):
         labels, second = np.empty((2, len(bits)), np.int64)
         score, clusters, support = 0.0, 0, support.copy()
         for members in map(_with_progress(number, len(bits)), groups):
-            loci = loci_of(bits, members, threads)
+            loci = loci_of(bits, members, shared, threads)
             if guide:
                 cut = partial(guide.cut, members=members, twins=_twins(bits, members))
                 found = sound_partition(loci, cut, threads)

@@ -1,8 +1,8 @@
 """The loci that the BAPS score sees within one group of samples.
 
-A base that just one member has counts as missing, and a locus needs two bases after that. Loci
-with the same number of bases share tiles of up to 64. A tile with q bases has q planes, each a
-word for every member: the missing calls, then each base but the commonest.
+A base that just one of all the samples has counts as missing, and a locus needs two bases in the
+group after that. Loci with the same number of bases share tiles of up to 64. A tile with q bases
+has q planes, each a word for every member: the missing calls, then each base but the commonest.
 """
 
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ class Loci:
         return int(self.tiles[:, WIDTH].sum())
 
     def blocks(self) -> list[np.ndarray]:
-        """Runs of tiles, to resample whole: neighbouring loci are inherited and imported together."""
+        """Runs of tiles, to resample whole: neighbours are inherited and imported together."""
         return np.array_split(self.tiles, max(1, min(_BLOCKS, len(self.tiles))))
 
     def thinned(self, most: int) -> "Loci":
@@ -61,8 +61,13 @@ class Loci:
         return replace(self, tiles=self.tiles[step // 2 :: step].copy()) if step > 1 else self
 
 
-def loci_of(bits: np.ndarray, members: np.ndarray, threads: int = 1) -> Loci:
-    coding = _choose_coding(code_counts(bits, members, threads))
+def shared_codes(bits: np.ndarray, threads: int = 1) -> np.ndarray:
+    """Whether two or more of all the samples have each code, as (4, 64 * tiles)."""
+    return code_counts(bits, np.arange(len(bits)), threads) > 1
+
+
+def loci_of(bits: np.ndarray, members: np.ndarray, shared: np.ndarray, threads: int = 1) -> Loci:
+    coding = _choose_coding(code_counts(bits, members, threads) * shared)
     return Loci(coding, coding.tiles, coding.planes(bits, members, threads), len(members))
 
 
@@ -99,7 +104,7 @@ def _count_codes(
 
 
 def _choose_coding(counts: np.ndarray) -> Coding:
-    bases = (counts > 1).sum(axis=0, dtype=np.int8)
+    bases = (counts > 0).sum(axis=0, dtype=np.int8)
     locus = np.flatnonzero(bases > 1)
     bases, plane_of_code = bases[locus], np.empty((len(locus), 4), np.int8)
     _number_planes(counts, locus, plane_of_code)
@@ -125,7 +130,7 @@ def _number_planes(counts: np.ndarray, locus: np.ndarray, plane_of_code: np.ndar
             if counts[code, locus[at]] > counts[commonest, locus[at]]:
                 commonest = code
         for code in range(4):
-            kept = code != commonest and counts[code, locus[at]] > 1
+            kept = code != commonest and counts[code, locus[at]] > 0
             planes += kept
             plane_of_code[at, code] = _COMMONEST if code == commonest else planes * kept
 

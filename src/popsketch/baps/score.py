@@ -77,7 +77,8 @@ class Scorer:
         self.work += work
         given = self.loci.planes, order, bounds, needed, ends, self._terms
         tiles, threads = self.loci.tiles, self.threads if work > _WORK_FOR_THREADS else 1
-        return sum(in_runs(lambda a, b: _score(tiles[a:b], *given), len(tiles), threads)) / _UNIT
+        parts = in_runs(lambda a, b: _score(tiles[a:b], *given), len(tiles), threads)
+        return np.sum(parts, axis=0) / _UNIT
 
 
 @kernel

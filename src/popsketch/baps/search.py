@@ -45,10 +45,11 @@ def sound_partition(
     if loci.members >= SMALLEST_SPLIT and loci.count:
         scorer, penalty = Scorer(loci, threads), Penalty(loci.members)
         for smallest in (1, 2):
-            labels = optimise(Objective(scorer, penalty, smallest=smallest))
+            objective = Objective(scorer, penalty, smallest=smallest)
+            labels = optimise(objective)
             if (np.bincount(labels) == 1).sum() > _MOST_ALONE * len(labels):
                 continue
-            if not labels.any() or scorer.of_clusters(labels).sum() > scorer.alone():
+            if not labels.any() or objective.partition(labels).value > scorer.alone():
                 return labels
     return np.zeros(loci.members, np.int64)
 

@@ -23,7 +23,7 @@ _MISTAKES = [
     (rb"<", "is an HTML or XML page, not an assembly. Download it again."),
     (
         rb"##fileformat=VCF|BCF",
-        "is a VCF or BCF, not an assembly. Give one such file as the input.",
+        "is a VCF or BCF, not an assembly. Give assemblies, or cluster this file by itself.",
     ),
     (rb"\xff\xfe|\xfe\xff", "is UTF-16 text. Save it as plain text in UTF-8."),
 ]

@@ -85,7 +85,7 @@ def read_genotypes(
                 missing += 1
                 if not missing_as_reference:
                     continue
-                allele = 0
+                allele = np.int64(0)
             base = np.uint64(bases[np.uint64(first + allele)]) if allele >= 0 else np.uint64(4)
             shift, void = np.uint64(lane & 63), base >> np.uint64(2)
             called |= (void ^ np.uint64(1)) << shift

@@ -21,7 +21,7 @@ def find_model(path: Path) -> Path:
         if (folder / INDEX).is_file():
             return folder
     raise InputError(
-        f"{path}: holds no model ({INDEX}). Give the folder of a finished rp-baps run, or its model/."
+        f"{path}: holds no model ({INDEX}). Give a finished rp-baps run's folder, or its model/."
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from popsketch.baps.calls import compare_calls
 from popsketch.baps.fits import OUTSIDER
 from popsketch.baps.levels import Level
-from popsketch.baps.loci import loci_of
+from popsketch.baps.loci import loci_of, shared_codes
 from popsketch.baps.support import NO_SECOND, place
 from popsketch.cluster.points import members_of
 from popsketch.fit.result import name_mosaics
@@ -51,7 +51,7 @@ def place_queries(model: Model, queries: Queries, threads: int = 1) -> Assignmen
     nearest_cluster = [model.levels[0][genome] for genome in near.nearest.tolist()]
     unit = KMER_UNIT if model.kmers else "columns" if model.columns else "SNPs"
     reasons = [
-        f"its nearest genome is {distance:.6g} away ({unit}), and the limit for {cluster} is {limit:.6g}"
+        f"its nearest genome is {distance:.6g} away, and the limit for {cluster} is {limit:.6g}"
         if distance > (limit := model.novel_beyond[cluster])
         else ""
         for distance, cluster in zip(near.whole_distance.tolist(), nearest_cluster, strict=True)
@@ -124,13 +124,14 @@ def _descend(
     """A query that is a fitted genome's twin is judged as that genome was."""
     groups, group = [np.arange(len(model.samples))], np.zeros(len(bits), np.int64)
     support, found = np.ones(len(bits)), []
+    shared = shared_codes(model.calls.bits, threads)
     for labels in levels:
         cluster, second = np.empty((2, len(bits)), np.int64)
         support = support.copy()
         for number in np.unique(group):
             asked, members = np.flatnonzero(group == number), groups[number]
             children, local = np.unique(labels[members], return_inverse=True)
-            loci = loci_of(model.calls.bits, members, threads)
+            loci = loci_of(model.calls.bits, members, shared, threads)
             own = np.where(
                 twin[asked] == _NO_TWIN, OUTSIDER, children.searchsorted(labels[twin[asked]])
             )

@@ -22,7 +22,7 @@ def presence_queries(model: Model, matrix: Matrix, source: object) -> Queries:
             f"{source}: lacks {len(absent):,} of the model's columns ({a_few(absent)}). "
             "Add them, with 0 for absent or NA for unknown."
         )
-    order = sorted(range(len(matrix.samples)), key=matrix.samples.__getitem__)
+    order = np.array(sorted(range(len(matrix.samples)), key=matrix.samples.__getitem__))
     values = matrix.values[np.ix_(order, np.array([place[name] for name in needed], np.int64))]
     codes = np.where(np.isnan(values), NO_CALL, (values == 1) ^ model.calls.commonest)
     bits = bits_of_codes(codes.astype(np.uint8))

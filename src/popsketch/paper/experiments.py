@@ -151,6 +151,5 @@ def _experiment(paper: dict[str, Any], name: str, route: str) -> Experiment:
     folder = f"data/{name}_{route}_simulated"
     paths = f"{folder}/{_SIMULATED_INPUTS[route]}", f"{folder}/truth.tsv"
     columns = ("level_2", "level_1") if "first_level" in entry else ("level_1", None)
-    return Experiment(
-        name, route, *paths, *columns, paper["simulated_seeds"], **plan, stand_in=asdict(recipe)
-    )
+    plan |= {"seeds": paper["simulated_seeds"], "stand_in": asdict(recipe)}
+    return Experiment(name, route, *paths, *columns, **plan)

@@ -41,6 +41,7 @@ class _Drawer:
         self._epsilon, self._classes = experiment.epsilons[0], bench.classes[experiment.classes]
         self._points = bench.projections([self._epsilon], seed=1)[self._epsilon]
         self._tree = depddp(self._points)
+        self._spread = f"mean and standard deviation of {experiment.seeds} seeds"
 
     def components(self, figure: Figure) -> str:
         figure.set_size_inches(12, 4.2)
@@ -113,7 +114,7 @@ class _Drawer:
             ways = [{"method": "rp-kmeans", "epsilon": epsilon} for epsilon in epsilons]
             self._curve(ax, measure, epsilons, ways, _ORANGE)
         figure.axes[0].legend()
-        return f"sensitivity to ε (mean and standard deviation of {self.experiment.seeds} seeds)"
+        return f"sensitivity to ε ({self._spread})"
 
     def bandwidth(self, figure: Figure) -> str:
         multiples = sorted(self.experiment.bandwidths)
@@ -126,7 +127,7 @@ class _Drawer:
             self._curve(ax, measure, multiples, ways, _BLUE)
             ax.axvline(BANDWIDTH, color=_RED, linestyle="--", label="Default")
         figure.axes[0].legend()
-        return f"the bandwidth at ε = {self._epsilon} (mean and standard deviation of {self.experiment.seeds} seeds)"
+        return f"the bandwidth at ε = {self._epsilon} ({self._spread})"
 
     def _measure_axes(self, figure: Figure, across: str) -> list[Axes]:
         figure.set_size_inches(11, 3.4)

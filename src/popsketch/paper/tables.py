@@ -55,9 +55,9 @@ def _rows(experiment: Experiment, number: int) -> Iterator[Row]:
     }
     reduced = REDUCED_BANDWIDTHS if experiment.bandwidths and number == 3 else ()
     ways: list[tuple[str, float | None, float | None]] = [("dePDDP", None, BANDWIDTH)]
-    for epsilon in experiment.epsilons:
-        ways += [("rp-dePDDP", epsilon, bandwidth) for bandwidth in (BANDWIDTH, *reduced)]
-        ways.append(("rp-kmeans", epsilon, None))
+    for error in experiment.epsilons:
+        ways += [("rp-dePDDP", error, multiple) for multiple in (BANDWIDTH, *reduced)]
+        ways.append(("rp-kmeans", error, None))
     for method, epsilon, bandwidth in [*ways, ("rp-baps", None, None)]:
         how = {"method": method, "epsilon": epsilon, "bandwidth": bandwidth, "column": column}
         row: Row = how | {"data": experiment.title, "runs": len(outcomes.values("n", **how))}

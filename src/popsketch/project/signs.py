@@ -22,7 +22,7 @@ def _hash(feature: np.uint64, seed: int) -> np.uint64:
 
 
 @inline
-def _bucket(hashed: np.uint64, dimensions: int) -> int:
+def _bucket(hashed: np.uint64, dimensions: int) -> np.int64:
     return np.int64(((hashed >> np.uint64(32)) * np.uint64(dimensions)) >> np.uint64(32))
 
 

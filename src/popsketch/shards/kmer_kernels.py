@@ -48,7 +48,7 @@ def _hash(kmer: np.uint64, k: int) -> np.uint64:
 
 @inline
 def _home(slots: np.ndarray, hashed: np.uint64) -> int:
-    return np.int64(hashed >> np.uint64(TAG_BITS)) & (len(slots) - 1)
+    return int(np.int64(hashed >> np.uint64(TAG_BITS))) & (len(slots) - 1)
 
 
 @inline
@@ -110,7 +110,7 @@ def add_genome(
     """
     last_added, fetched = -k, 0
     for run in range(len(runs)):
-        position, stop = np.int64(runs[run, 0]), np.int64(runs[run, 1])
+        position, stop = int(np.int64(runs[run, 0])), int(np.int64(runs[run, 1]))
         while position + k <= stop:
             kmer = _kmer_at(genome, position, k)
             hashed = _hash(kmer, k)
@@ -120,7 +120,7 @@ def add_genome(
                 if not (entry ^ hashed) & low_bits(TAG_BITS):
                     held = _kmer_at(spelling, np.int64(entry) >> TAG_BITS, k)
                     if held == kmer or held == _opposite(kmer, k):
-                        row = np.int64(entry) >> TAG_BITS
+                        row = int(np.int64(entry)) >> TAG_BITS
                         break
                 slot = (slot + 1) & (len(slots) - 1)
             if row:

@@ -30,4 +30,4 @@ def open_spool(folder: Path) -> Iterator[Spool]:
     """Beside the shards, since /tmp may be small. It has no name, so a kill leaves nothing."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=folder, suffix=PARTIAL_SUFFIX) as file:
-        yield Spool(file)  # type: ignore[arg-type]
+        yield Spool(file)

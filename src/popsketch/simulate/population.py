@@ -140,8 +140,8 @@ class Population:
             numbers, chances = self._spectrum()
             carriers = random.choice(numbers, len(sites), p=chances)
             lineages[:, sites] = random.permuted(np.arange(count)[:, None] < carriers, axis=0)
-            third = random.random(len(sites)) < self.preset.third_allele_share
-            third = sites[third & (carriers < count - 1)]
+            drawn = random.random(len(sites)) < self.preset.third_allele_share
+            third = sites[drawn & (carriers < count - 1)]
             holders = random.integers(count, size=len(third))
             lineages[holders, third] = np.where(lineages[holders, third], 1, 2)
         return lineages

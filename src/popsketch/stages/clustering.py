@@ -3,6 +3,7 @@
 import logging
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from popsketch.files import read_json, write_json, write_text
 from popsketch.fit.changes import CHANGES_HEADER, change_rows
@@ -32,7 +33,7 @@ def fit_planned(job: Job, earlier: Naming) -> Fit:
     plan, out, settings = job.plan, job.plan.out, job.plan.settings
     survey = read_survey(out / SHARDS / SURVEY_FILE)
     data = load_data(out / SHARDS, out / "projection.parquet", survey, checked_spec(plan, survey))
-    chosen = settings | {
+    chosen: dict[str, Any] = settings | {
         "method": chosen_method(settings, survey.kind),
         "tree_to_cut": plan.path_setting("tree") if settings["cut_tree"] else None,
     }

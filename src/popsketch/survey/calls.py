@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from popsketch.shards.alleles import count_sites
+from popsketch.shards.frequencies import find
 from popsketch.shards.lanes import lane_counts, lane_mask, lanes_of
 from popsketch.shards.sampling import EVERYTHING, threshold_for
 from popsketch.shards.store import IndicatorFile
@@ -51,14 +52,22 @@ def survey_matrix(path: Path, qc: bool = True) -> Survey:
 def _missing_shares(
     shard: IndicatorFile, samples: list[str], among: set[str]
 ) -> tuple[np.ndarray, int]:
-    """Each sample's missing share of the sites that vary `among` some, and their number."""
+    """Each sample's missing share of the sites that vary `among` some, and their number.
+
+    A site that varies only because of the sample itself does not count in its favour.
+    """
     mask = lane_mask(shard.metadata["samples"], among)
-    called, variable = np.zeros(64 * shard.words, np.int64), 0
-    for group in range(shard.groups):
-        block = shard.read(group)
+    (called, own), variable = np.zeros((2, 64 * shard.words), np.int64), 0
+    for block in map(shard.read, range(shard.groups)):
         sites = count_sites(block, mask)
-        chosen = sites.variable[np.searchsorted(sites.site, block.features >> np.uint64(2))]
-        called += lane_counts(block.bits, chosen)
-        variable += int(sites.variable.sum())
-    missing = variable - called[lanes_of(shard.metadata["samples"], samples)]
-    return missing / max(variable, 1), variable
+        sites = sites.where(sites.variable)
+        counted, private = np.zeros((2, len(block.bits)), bool)
+        counted[find(sites.site, block.features >> np.uint64(2))[0]] = True
+        two_bases = (sites.counts > 0).sum(axis=1, keepdims=True) == 2
+        private[sites.rows[two_bases & (sites.counts == 1)]] = True
+        called += lane_counts(block.bits, counted)
+        own += lane_counts(block.bits, private)
+        variable += len(sites.site)
+    lanes = lanes_of(shard.metadata["samples"], samples)
+    own = own[lanes] * [name in among for name in samples]
+    return (variable - called[lanes]) / np.maximum(variable - own, 1), variable
