@@ -55,7 +55,7 @@ def test_sets_add_and_remove_runs(seed):
 def test_a_difference_of_fits_is_the_gain_of_a_move(clusters, seed):
     bases, labels = random_bases(70, 40, seed), random_labels(70, clusters, seed)
     loci, genome = loci_of_bases(bases), seed % 70
-    fits = Fits(loci, labels, threads=2).of(loci.planes, labels, loci.tiles)[genome]
+    fits = Fits(loci, labels).of(loci.planes, labels, loci.tiles, threads=2)[genome]
     for cluster in (labels[genome], 0, labels.max()):
         others = [at for at in np.flatnonzero(labels == cluster) if at != genome]
         gain = plain.likelihood(bases, [*others, genome]) - plain.likelihood(bases, others)

@@ -4,18 +4,18 @@
 the base XOR the locus's commonest base. A missing call has neither of those two.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from popsketch.kernels.bits import popcount, transpose_bits
 from popsketch.kernels.jit import kernel, read_only
-from popsketch.kernels.threads import in_runs
 from popsketch.shards.alleles import SiteCounts, count_sites
 from popsketch.shards.lanes import lane_mask, lanes_of, pack_flags
 from popsketch.shards.sampling import EVERYTHING, is_sampled
 from popsketch.shards.store import Block, IndicatorFile
+from popsketch.threads import ahead, in_runs
 
 MISSING, LOW, HIGH = range(3)
 NO_CALL = 4
@@ -36,13 +36,15 @@ def bits_of_codes(codes: np.ndarray) -> np.ndarray:
     return np.stack([pack_flags(codes & flag) for flag in (NO_CALL, 1, 2)], axis=1)
 
 
-def load_calls(file: IndicatorFile, samples: Sequence[str], threshold: int = EVERYTHING) -> Calls:
+def load_calls(
+    file: IndicatorFile, samples: Sequence[str], threshold: int = EVERYTHING, threads: int = 1
+) -> Calls:
     """The sampled sites that vary among these samples."""
     held = file.metadata["samples"]
     mask, lanes = lane_mask(held, set(samples)), lanes_of(held, samples)
     site, commonest = [np.empty(0, np.uint64)], [np.empty(0, np.uint8)]
 
-    def by_locus() -> Iterator[np.ndarray]:
+    def by_locus() -> Generator[np.ndarray, None, None]:
         for block in map(file.read, range(file.groups)):
             sites = count_sites(block, mask)
             sites = sites.where(sites.variable & is_sampled(sites.site, threshold))
@@ -50,7 +52,7 @@ def load_calls(file: IndicatorFile, samples: Sequence[str], threshold: int = EVE
             commonest.append(sites.commonest.astype(np.uint8))
             yield locus_planes(block, sites, commonest[-1])
 
-    bits = by_sample(by_locus(), lanes)
+    bits = by_sample(ahead(by_locus(), threads), lanes)
     return Calls(np.concatenate(site), np.concatenate(commonest), bits)
 
 

@@ -53,7 +53,7 @@ class Climber:
         scorer, rows = self.objective.scorer, np.arange(len(now.labels))
         loci = scorer.loci
         self.work += loci.count * (5 * now.clusters + len(rows) // 3)
-        fits = Fits(loci, now.labels, scorer.threads).of(loci.planes, now.labels, loci.tiles)
+        fits = Fits(loci, now.labels).of(loci.planes, now.labels, loci.tiles, scorer.threads)
         best = fits.argmax(axis=1)
         gain = fits[rows, best] - fits[rows, now.labels]
         # Identical genomes have the same gain, so a threshold never parts them.

@@ -11,7 +11,7 @@ from popsketch.cluster.points import grouped
 from popsketch.kernels.bits import trailing_zeros
 from popsketch.kernels.jit import kernel
 from popsketch.kernels.sums import ROW_LANES, add_rows, count_columns
-from popsketch.kernels.threads import in_runs
+from popsketch.threads import in_runs
 
 OUTSIDER = -1
 
@@ -20,19 +20,21 @@ _BATCH_PLANES = 8  # their rows are summed in 32 bits: 512 of them, each under 2
 
 
 class Fits:
-    def __init__(self, loci: Loci, labels: np.ndarray, threads: int = 1) -> None:
-        self._loci, self._threads = loci, threads
+    def __init__(self, loci: Loci, labels: np.ndarray) -> None:
+        self._loci = loci
         self._order, self._bounds = grouped(labels)
         counts = np.arange(loci.members + 1)
         # Row q holds ln(1/q + count), after a 0 that stands for a count of -1.
         logs = np.log(1 / np.array([1, 1, 2, 3, 4])[:, None] + counts)
         self._logs = np.rint(_UNIT * np.pad(logs, ((0, 0), (1, 0)))).astype(np.int32)
 
-    def of(self, planes: np.ndarray, own: np.ndarray, tiles: np.ndarray) -> np.ndarray:
+    def of(
+        self, planes: np.ndarray, own: np.ndarray, tiles: np.ndarray, threads: int = 1
+    ) -> np.ndarray:
         """(genomes, clusters), over these tiles. `own` is each genome's cluster, or OUTSIDER."""
         clusters = len(self._bounds) - 1
         given = self._loci.planes, self._order, self._bounds, self._logs, planes, own
-        parts = in_runs(lambda a, b: _fits(tiles[a:b], *given), len(tiles), self._threads)
+        parts = in_runs(lambda a, b: _fits(tiles[a:b], *given), len(tiles), threads)
         return sum(parts[1:], parts[0])[:, :clusters] / _UNIT
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import time
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,13 +13,12 @@ from popsketch.baps.guided import Guide
 from popsketch.baps.loci import loci_of, shared_codes
 from popsketch.baps.score import baps_score
 from popsketch.baps.search import best_partition, sound_partition
-from popsketch.baps.support import NO_SECOND, place
+from popsketch.baps.support import NO_SECOND, Placement, place
 from popsketch.cluster.points import members_of, numbered_in_order
 
 log = logging.getLogger(__name__)
 
-# Of a level's search, in the scorer's units of work: a fixed part, and more for each call.
-_FIRST_BUDGET, _DEEPER_BUDGET, _BUDGET_A_CALL = 7e8, 3e8, 1.0
+_FIRST_BUDGET, _DEEPER_BUDGET = 7e8, 3e8  # of a level's search, in the scorer's units of work
 _PROGRESS_SECONDS = 10
 
 
@@ -40,52 +39,54 @@ def nested_levels(
     guide: Guide | None = None,
 ) -> list[Level]:
     """`bits` are the samples' calls, and `vectors` their projection in whole numbers."""
+    divider = _Divider(bits, shared_codes(bits, threads), vectors, seed, guide)
     levels: list[Level] = []
     groups, support = [np.arange(len(bits))], np.ones(len(bits))
-    shared = shared_codes(bits, threads)
     for number in range(1, depth + 1):
         labels, second = np.empty((2, len(bits)), np.int64)
-        score, clusters, support = 0.0, 0, support.copy()
-        for members in map(_with_progress(number, len(bits)), groups):
-            loci = loci_of(bits, members, shared, threads)
-            if guide:
-                cut = partial(guide.cut, members=members, twins=_twins(bits, members))
-                found = sound_partition(loci, cut, threads)
-            else:
-                random = np.random.default_rng([seed, number, members[0]])
-                fixed = _FIRST_BUDGET if number == 1 else _DEEPER_BUDGET
-                budget = len(members) * (fixed / len(bits) + _BUDGET_A_CALL * loci.count)
-                own = vectors if len(members) == len(bits) else vectors[members]
-                found = best_partition(loci, own, random, budget, threads)
-            found = numbered_in_order(found)
-            placed = place(loci, found, loci.planes, found, threads)
-            labels[members] = clusters + found
-            second[members] = np.where(
-                placed.second == NO_SECOND, NO_SECOND, clusters + placed.second
-            )
-            support[members] *= placed.support
-            score += baps_score(loci, found, threads)
-            clusters += int(found.max()) + 1
+        score, clusters, support, shown = 0.0, 0, support.copy(), time.monotonic()
+        divide = partial(divider.divide, level=number, threads=max(1, threads // len(groups)))
+        with ThreadPoolExecutor(threads) as pool:
+            divisions = zip(groups, pool.map(divide, groups), strict=True)
+            for done, (members, (placed, own_score)) in enumerate(divisions, 1):
+                labels[members] = clusters + placed.cluster
+                second[members] = placed.second + clusters * (placed.second != NO_SECOND)
+                support[members] *= placed.support
+                score, clusters = score + own_score, clusters + int(placed.cluster.max()) + 1
+                if time.monotonic() - shown > _PROGRESS_SECONDS:
+                    log.info(f"Level {number}: {done:,} of {len(groups):,} groups are divided.")
+                    shown = time.monotonic()
         levels.append(Level(labels, score, support, second))
         groups = members_of(labels)
     return levels
+
+
+@dataclass(frozen=True)
+class _Divider:
+    bits: np.ndarray
+    shared: np.ndarray
+    vectors: np.ndarray
+    seed: int
+    guide: Guide | None
+
+    def divide(self, members: np.ndarray, level: int, threads: int) -> tuple[Placement, float]:
+        loci, share = (
+            loci_of(self.bits, members, self.shared, threads),
+            len(members) / len(self.bits),
+        )
+        if self.guide:
+            cut = partial(self.guide.cut, members=members, twins=_twins(self.bits, members))
+            found = sound_partition(loci, cut, threads)
+        else:
+            random = np.random.default_rng([self.seed, level, members[0]])
+            budget = share * (_FIRST_BUDGET if level == 1 else _DEEPER_BUDGET)
+            vectors = self.vectors if share == 1 else self.vectors[members]
+            found = best_partition(loci, vectors, random, budget, threads)
+        found = numbered_in_order(found)
+        return place(loci, found, loci.planes, found, threads), baps_score(loci, found, threads)
 
 
 def _twins(bits: np.ndarray, members: np.ndarray) -> np.ndarray:
     seen: dict[bytes, int] = {}
     digests = (hashlib.sha256(bits[member].data).digest() for member in members)
     return np.array([seen.setdefault(digest, at) for at, digest in enumerate(digests)])
-
-
-def _with_progress(level: int, samples: int) -> Callable[[np.ndarray], np.ndarray]:
-    shown, done = time.monotonic(), 0
-
-    def note(members: np.ndarray) -> np.ndarray:
-        nonlocal shown, done
-        if time.monotonic() - shown > _PROGRESS_SECONDS:
-            log.info(f"Level {level}: {done:,} of {samples:,} samples are done.")
-            shown = time.monotonic()
-        done += len(members)
-        return members
-
-    return note

@@ -9,11 +9,10 @@ from popsketch.baps.stirling import log_stirling
 from popsketch.cluster.points import grouped
 from popsketch.kernels.jit import kernel
 from popsketch.kernels.sums import count_columns
-from popsketch.kernels.threads import in_runs
+from popsketch.threads import in_runs
 
 _UNIT = 2.0**28
-# Work is counted in the time that one locus of one cluster takes.
-_WORK_OF_A_WORD = 1
+# Work is counted in the time that one locus of one set takes, or one word of one member.
 _WORK_FOR_THREADS = 2_000_000
 
 
@@ -73,7 +72,7 @@ class Scorer:
         for first, last in ends[ends[:, 3] < ends[:, 2], :2].tolist():
             needed[first:last] = True
         words = int(np.diff(bounds)[needed].sum()) + 8 * len(bounds)
-        work = len(sets) * self._count + _WORK_OF_A_WORD * words * self._planes
+        work = len(sets) * self._count + words * self._planes
         self.work += work
         given = self.loci.planes, order, bounds, needed, ends, self._terms
         tiles, threads = self.loci.tiles, self.threads if work > _WORK_FOR_THREADS else 1

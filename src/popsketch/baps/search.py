@@ -21,6 +21,7 @@ from popsketch.baps.stirling import Penalty
 SMALLEST_SPLIT = 5
 
 _EXPLORED_LOCI = 16_000
+_BUDGET_A_CALL = 2
 _FEWEST_STARTS, _IDLE_STARTS = 2, 6
 _FINALISTS = 2
 _TIE = 0.25  # standard errors: four resamples of the loci in ten would reverse such a gain
@@ -62,10 +63,10 @@ class _Search:
     def __init__(
         self, objective: Objective, vectors: np.ndarray, random: np.random.Generator, budget: float
     ) -> None:
-        self._random, self._budget = random, budget
         self._judge = self._scout = Climber(objective)
         scorer = objective.scorer
         some = scorer.loci.thinned(_EXPLORED_LOCI)
+        self._random, self._budget = random, budget + _BUDGET_A_CALL * some.members * some.count
         if some is not scorer.loci:
             weight = scorer.loci.count / some.count
             sampled = replace(objective, scorer=Scorer(some, scorer.threads), weight=weight)

@@ -11,7 +11,7 @@ from popsketch.baps.loci import BASES, FIRST_PLANE, Loci
 from popsketch.cluster.points import all_squares
 from popsketch.kernels.bits import mix64, trailing_zeros
 from popsketch.kernels.jit import kernel
-from popsketch.kernels.threads import in_runs
+from popsketch.threads import in_runs
 
 _MOST_POINTS = 2048
 _LANDMARKS, _LANDMARKS_A_ROUND = 768, 96

@@ -9,6 +9,7 @@ import numpy as np
 
 from popsketch.baps.fits import OUTSIDER, Fits
 from popsketch.baps.loci import Loci
+from popsketch.threads import in_runs
 
 NO_SECOND = -1
 
@@ -29,13 +30,16 @@ def place(
     """Members, for which `own` is not OUTSIDER, keep their cluster."""
     if not labels.any():
         return only_cluster(len(own))
-    fits, rows = Fits(loci, labels, threads), np.arange(len(own))[:, None]
-    whole = fits.of(planes, own, loci.tiles)
+    fits, rows, blocks = Fits(loci, labels), np.arange(len(own))[:, None], loci.blocks()
+    whole = fits.of(planes, own, loci.tiles, threads)
     whole[own != OUTSIDER, own[own != OUTSIDER]] = np.inf
     ranked = np.argsort(-whole, axis=1, kind="stable")[:, : 1 + _RIVALS]
-    by_block = np.stack(
-        [fits.of(planes, own, tiles)[rows, ranked] for tiles in loci.blocks()], axis=2
+    runs = in_runs(
+        lambda a, b: [fits.of(planes, own, tiles)[rows, ranked] for tiles in blocks[a:b]],
+        len(blocks),
+        threads,
     )
+    by_block = np.stack([block for run in runs for block in run], axis=2)
     leads = by_block[:, :1] - by_block[:, 1:]
     return Placement(ranked[:, 0], ranked[:, 1], _share_of_wins(leads))
 

@@ -57,7 +57,7 @@ def run_with_snakemake(plan: Plan, options: list[str], lock: RunLock) -> None:
     events, log_path = plan.state / "events", plan.out / "logs" / "snakemake.log"
     log_path.parent.mkdir(exist_ok=True)
     # A letter in front keeps Snakemake from reading the token as a number.
-    command = _command(plan, f"t{plan.token}", ["--keep-going", *options])
+    command = _command(plan, f"t{plan.token}", ["--keep-going", "--scheduler", "greedy", *options])
     with open(log_path, "wb") as stream, Relay(events, _Progress(plan)):
         # In a session of its own, Snakemake gets one interrupt, from us, and can cancel its jobs.
         child = subprocess.Popen(command, stdout=stream, stderr=stream, start_new_session=True)
@@ -77,7 +77,7 @@ def run_with_snakemake(plan: Plan, options: list[str], lock: RunLock) -> None:
 
 def _command(plan: Plan, planned: str, options: list[str]) -> list[str]:
     own = ["--config", f"{PLANNED}={planned}", "-s", str(bundle.SNAKEFILE), "-d", str(plan.out)]
-    return [sys.executable, "-m", "snakemake", *own, *options]
+    return [sys.executable, str(bundle.SCRIPTS / "launch.py"), *own, *options]
 
 
 def _snakemake_failure(code: int, log_path: Path) -> PopsketchError:

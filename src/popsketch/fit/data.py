@@ -10,6 +10,7 @@ from popsketch.baps.calls import Calls, load_calls
 from popsketch.fit.rulers import CallRuler, KmerRuler, Ruler, VectorRuler
 from popsketch.project.spec import Spec
 from popsketch.shards.layout import MARKERS_FILE, SNPS_FILE
+from popsketch.shards.sampling import EVERYTHING
 from popsketch.shards.store import IndicatorFile
 from popsketch.shards.vector_file import VectorFile
 from popsketch.survey.result import Survey
@@ -21,6 +22,7 @@ class Data:
     survey: Survey
     spec: Spec
     sums: np.ndarray  # the projection before scaling: whole numbers, if of indicators
+    threads: int = 1
 
     @property
     def samples(self) -> list[str]:
@@ -28,7 +30,7 @@ class Data:
 
     @cached_property
     def calls(self) -> Calls:
-        return fitted_calls(self.shards, self.survey)
+        return fitted_calls(self.shards, self.survey, self.threads)
 
     @cached_property
     def ruler(self) -> Ruler:
@@ -43,15 +45,17 @@ class Data:
         return CallRuler(self.calls, "columns" if survey.kind == "presence" else "SNPs", weight)
 
 
-def fitted_calls(shards: Path, survey: Survey) -> Calls:
-    if survey.kind == "assemblies":
-        return load_calls(IndicatorFile(shards / MARKERS_FILE), survey.fitted)
-    return load_calls(IndicatorFile(shards / SNPS_FILE), survey.fitted, survey.marker_threshold)
+def fitted_calls(shards: Path, survey: Survey, threads: int = 1) -> Calls:
+    """The k-mer markers are a sample already."""
+    name, threshold = (
+        (MARKERS_FILE, EVERYTHING) if survey.k else (SNPS_FILE, survey.marker_threshold)
+    )
+    return load_calls(IndicatorFile(shards / name), survey.fitted, threshold, threads)
 
 
-def load_data(shards: Path, projection: Path, survey: Survey, spec: Spec) -> Data:
+def load_data(shards: Path, projection: Path, survey: Survey, spec: Spec, threads: int) -> Data:
     sums = VectorFile(projection).read(survey.fitted)
     sums /= spec.scale
     if spec.matrix != "none" and survey.kind not in ("matrix", "presence"):
         np.rint(sums, out=sums)
-    return Data(shards, survey, spec, sums)
+    return Data(shards, survey, spec, sums, threads)

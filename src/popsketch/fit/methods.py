@@ -45,11 +45,11 @@ class Clustering:
         return [level.labels for level in self.levels]
 
 
-def cluster(data: Data, options: Options, threads: int = 1) -> Clustering:
+def cluster(data: Data, options: Options) -> Clustering:
     scale, family, merges = data.spec.scale, options.method.removeprefix("rp-"), None
     components = pca(data.sums * scale, options.components) if options.components else None
     if family == "baps":
-        levels = _baps(data, components, options, threads)
+        levels = _baps(data, components, options)
     else:
         points = components.scores if components else data.sums * scale
         labels, merges = _flat(points, family, options)
@@ -61,13 +61,15 @@ def cluster(data: Data, options: Options, threads: int = 1) -> Clustering:
     return Clustering(levels, dendrogram, components)
 
 
-def _baps(data: Data, components: Components | None, options: Options, threads: int) -> list[Level]:
+def _baps(data: Data, components: Components | None, options: Options) -> list[Level]:
     if components or data.spec.matrix == "none":
         vectors = np.rint(_FINENESS * (components.scores if components else data.sums))
     else:
         vectors = np.rint(data.sums) if data.survey.kind == "presence" else data.sums
     guide = _guide(options.tree_to_cut, data.samples) if options.tree_to_cut else None
-    return nested_levels(data.calls.bits, vectors, options.levels, options.seed, threads, guide)
+    return nested_levels(
+        data.calls.bits, vectors, options.levels, options.seed, data.threads, guide
+    )
 
 
 def _guide(path: Path, samples: list[str]) -> Guide:

@@ -40,15 +40,17 @@ class Fit:
         return ["No structure was found, so all samples are in one cluster."]
 
 
-def fit(data: Data, options: Options, earlier: Naming, threads: int = 1) -> Fit:
-    clustering = cluster(data, options, threads)
+def fit(data: Data, options: Options, earlier: Naming) -> Fit:
+    clustering = cluster(data, options)
     levels, mosaics = clustering.labels, None
     names = name_clusters(data.samples, levels, earlier)
     usual = usual_distance(levels[0], data.ruler)
     descriptions = [describe(labels, data.sums, data.ruler, usual) for labels in levels]
     if options.method == "rp-baps":
         diffuse = [description.diffuse for description in descriptions[0]]
-        mosaics = name_mosaics(data.calls, levels[0], names[0], diffuse, data.calls.bits, threads)
+        mosaics = name_mosaics(
+            data.calls, levels[0], names[0], diffuse, data.calls.bits, data.threads
+        )
     return Fit(data, options, clustering, names, descriptions, usual, mosaics)
 
 

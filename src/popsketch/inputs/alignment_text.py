@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from popsketch.errors import InputError
 from popsketch.inputs.alignment_phylip import read_phylip
-from popsketch.inputs.chunks import Span, ahead, line_chunks, padded
+from popsketch.inputs.chunks import Span, line_chunks, padded
 from popsketch.inputs.text import open_lines
+from popsketch.threads import ahead
 
 _FASTA_TITLE = re.compile(rb">[ \t]*((\S*)[^\r\n]*)")
 

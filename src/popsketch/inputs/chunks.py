@@ -2,12 +2,10 @@
 
 import codecs
 import os
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Generator
 from itertools import cycle
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from popsketch import limits
 from popsketch.errors import InputError
@@ -19,8 +17,6 @@ PADDING = 128  # kernels load 64 bytes at a time, and look a few bytes further
 # The empty block that ends a BGZF file (SAM specification, section 4.1.2).
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 
-T = TypeVar("T")
-
 
 class Span(NamedTuple):
     buffer: bytearray  # holds PADDING bytes or more after `stop`
@@ -30,19 +26,6 @@ class Span(NamedTuple):
 
 def padded(text: bytes) -> Span:
     return Span(bytearray(text) + bytes(PADDING), 0, len(text))
-
-
-def ahead(items: Generator[T, None, None], threads: int) -> Iterator[T]:
-    """With a thread to spare, make the next item while the caller uses this one."""
-    with closing(items):
-        if threads < 2:
-            yield from items
-            return
-        with ThreadPoolExecutor(1) as pool:
-            coming = pool.submit(next, items, None)
-            while (item := coming.result()) is not None:
-                coming = pool.submit(next, items, None)
-                yield item
 
 
 def check_bgzip_end(path: Path) -> None:

@@ -10,9 +10,10 @@ import numpy as np
 
 from popsketch.errors import InputError
 from popsketch.inputs import vcf_genotypes as genotypes
-from popsketch.inputs.chunks import CHUNK_BYTES, ahead, check_bgzip_end, line_chunks
+from popsketch.inputs.chunks import CHUNK_BYTES, check_bgzip_end, line_chunks
 from popsketch.inputs.roster import Roster
 from popsketch.inputs.vcf_alleles import single_base_changes
+from popsketch.threads import ahead
 
 _FIXED_COLUMNS = 9
 _PASSING = (b"PASS", b".")

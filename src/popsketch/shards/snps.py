@@ -12,7 +12,6 @@ import numpy as np
 
 from popsketch.errors import InputError
 from popsketch.inputs.alignment import AlignmentReader
-from popsketch.inputs.chunks import ahead
 from popsketch.inputs.kind import file_format
 from popsketch.inputs.vcf import VcfReader
 from popsketch.shards.alignment import AlignmentCalls
@@ -21,6 +20,7 @@ from popsketch.shards.sites import NEVER_CALLED, VARIABLE, write_sites
 from popsketch.shards.spool import open_spool
 from popsketch.shards.store import write_indicators
 from popsketch.shards.vcf import VcfCalls
+from popsketch.threads import ahead
 
 log = logging.getLogger(__name__)
 

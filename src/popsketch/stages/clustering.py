@@ -32,13 +32,14 @@ log = logging.getLogger(__name__)
 def fit_planned(job: Job, earlier: Naming) -> Fit:
     plan, out, settings = job.plan, job.plan.out, job.plan.settings
     survey = read_survey(out / SHARDS / SURVEY_FILE)
-    data = load_data(out / SHARDS, out / "projection.parquet", survey, checked_spec(plan, survey))
+    spec = checked_spec(plan, survey)
+    data = load_data(out / SHARDS, out / "projection.parquet", survey, spec, job.threads)
     chosen: dict[str, Any] = settings | {
         "method": chosen_method(settings, survey.kind),
         "tree_to_cut": plan.path_setting("tree") if settings["cut_tree"] else None,
     }
     options = Options(**{field.name: chosen[field.name] for field in fields(Options)})
-    return fit(data, options, earlier, job.threads)
+    return fit(data, options, earlier)
 
 
 def cluster(job: Job) -> None:
