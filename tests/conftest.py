@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from genomes import lineages, write_assemblies, write_fasta
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -14,3 +15,13 @@ def real_data():
     if not folder.is_dir():
         pytest.skip(f"the real data sets are not at {folder}")
     return folder
+
+
+@pytest.fixture
+def alignment(tmp_path):
+    return write_fasta(tmp_path / "in.fa", lineages())
+
+
+@pytest.fixture
+def assemblies(tmp_path):
+    return write_assemblies(tmp_path / "in", lineages())
