@@ -34,7 +34,7 @@ def test_the_report_answers_and_keeps_names_as_text(browser, tmp_path):
     assert browser.texts(".cards b") == ["20", "2", "2", "1"]
     assert browser.rows("failed")[0][:2] == ["void", "mostly missing"]
     assert browser.rows("metrics")[0][1:] == ["<i>kind", "20", "2", "2", *["1.000"] * 5]
-    assert sorted(row[0] for row in browser.rows("samples")) == sorted(population)
+    assert sorted(row[0] for row in browser.rows("samples")) == sorted(population)[:20]
     assert browser.driver.execute_script("return window.broken") is None
     assert browser.driver.execute_script("return performance.getEntriesByType('resource')") == []
 

@@ -29,10 +29,8 @@ def nested_ward(
     firsts = np.array([members[0] for members in clusters])
     for above in [*reversed(levels[:-1]), np.zeros(len(samples), np.int64)]:
         families, sizes = members_of(above[firsts]), np.array([tree.size[top] for top in tops])
-        squares = (all_squares(centroids[family] - centroids[family[0]]) for family in families)
         tops = [
-            tree.add_ward([tops[child] for child in family], between)
-            for family, between in zip(families, squares, strict=True)
+            tree.add_clusters([tops[c] for c in family], centroids[family]) for family in families
         ]
         centroids = np.array([np.average(centroids[f], axis=0, weights=sizes[f]) for f in families])
         firsts = firsts[[family[0] for family in families]]
@@ -78,6 +76,23 @@ class _Growing:
             sides = [nodes[side] for side in pair]
             square = sum((cost + self._scatter[side]) / self.size[side] for side in sides)
             nodes.append(self.join(sides, math.sqrt(square), cost))
+        return nodes[-1]
+
+    def add_clusters(self, nodes: list[int], centroids: np.ndarray) -> int:
+        """Join these nodes as equals: by their sizes, Ward would line the large ones up last."""
+        sizes = np.array([self.size[node] for node in nodes])
+        spreads = np.array([self._scatter[node] for node in nodes]) / sizes
+        apart = all_squares(centroids - centroids[0])
+        inside = [[at] for at in range(len(nodes))]
+        for pair in ward_merges(apart, np.arange(len(nodes)), np.ones_like(sizes))[0].tolist():
+            left, right = (inside[side] for side in pair)
+            squares = apart[np.ix_(left, right)] + spreads[left, None] + spreads[right]
+            square = float(np.average(squares, weights=np.outer(sizes[left], sizes[right])))
+            sides = [nodes[side] for side in pair]
+            between = square - sum(self._scatter[side] / self.size[side] for side in sides)
+            cost = between / sum(1 / self.size[side] for side in sides)
+            nodes.append(self.join(sides, math.sqrt(square), cost))
+            inside.append(left + right)
         return nodes[-1]
 
     def finished(self, scale: float = 1.0) -> Tree:

@@ -50,7 +50,8 @@ def write_fit_clusters(path: Path, fit: Fit) -> None:
 
 def summary_rows(fit: Fit) -> list[dict[str, object]]:
     """All columns of summary.tsv but the one that needs the user's phylogeny."""
-    unit, rows = fit.data.ruler.unit, []
+    # Among noisy real numbers every cluster would look diffuse.
+    unit, is_numeric, rows = fit.data.ruler.unit, fit.data.survey.kind == "matrix", []
 
     def identity(distance: float | None) -> float | None:
         return 1 - distance if distance is not None and unit == KMER_UNIT else None
@@ -72,7 +73,7 @@ def summary_rows(fit: Fit) -> list[dict[str, object]]:
                     "within_identity": identity(its.within),
                     "nearest_identity": identity(its.apart),
                     "representative": fit.data.samples[its.representative],
-                    "diffuse": "yes" if its.diffuse else "no",
+                    "diffuse": "" if is_numeric else "yes" if its.diffuse else "no",
                 }
             )
     return rows
