@@ -8,6 +8,7 @@ from shard_text import variable_columns
 from popsketch.cli.main import main
 from popsketch.errors import InputError
 from popsketch.model.assign import assign
+from popsketch.tables import write_table
 
 EVERYONE = lineages((16, 13, 10, 3), length=12_000, apart=90, private=4)
 FITTED = {name: row for name, row in EVERYONE.items() if name[0] != "d" and name[1:] != "00"}
@@ -144,3 +145,17 @@ def test_the_command_takes_one_assembly_and_a_moved_model(runs, tmp_path):
     theirs = saved(tmp_path / "theirs/clusters.csv", "mine")
     assert main(["assign", str(model), str(genome), "-o", str(theirs.parent)]) == 2
     assert theirs.read_text() == "mine"
+
+
+def test_a_presence_matrix_is_matched_by_column_name(tmp_path):
+    header, a, b = ["id", *(f"g{at}" for at in range(30))], [1] * 15 + [0] * 15, [0] * 15 + [1] * 15
+    write_table(
+        tmp_path / "in.csv", header, ([f"s{at:02}", *(a if at < 9 else b)] for at in range(15))
+    )
+    run_here(tmp_path / "in.csv", tmp_path / "out")
+    write_table(tmp_path / "new.csv", ["id", *header[:0:-1]], [["q", *a]])
+    assign(tmp_path / "out", tmp_path / "new.csv", tmp_path)
+    assert rows_of(tmp_path)["q"]["level_1"] == "P2"
+    write_table(tmp_path / "new.csv", [*header, "g3"], [["q", *a, 0]])
+    with pytest.raises(InputError, match=r"recurs \(g3\)"):
+        assign(tmp_path / "out", tmp_path / "new.csv", tmp_path)
