@@ -1,7 +1,6 @@
 # What the jobs import. popsketch itself comes from the installation that starts the run.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11,<3.14
   - biopython >=1.84

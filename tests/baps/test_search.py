@@ -35,6 +35,12 @@ def test_simulated_lineages_are_recovered(preset, kind, seed, tmp_path):
     assert agreement(rows, "level_2", truth["level_2"]).v_measure > 0.95
 
 
+def test_a_whole_genome_alignment_agrees_with_its_variable_columns(tmp_path):
+    simulate(Recipe(samples=150, genome_length=60_000), tmp_path, ["alignment", "genome-alignment"])
+    whole, variable = (run_here(tmp_path / f"{n}.fa", tmp_path / n) for n in ("genomes", "snps"))
+    assert groups(whole) == groups(variable)
+
+
 def test_thousands_of_samples_go_through_landmarks(tmp_path):
     simulate(Recipe(samples=2500, lineages=12, sites=4000), tmp_path, ["alignment"])
     rows = run_here(tmp_path / "snps.fa", tmp_path / "one")

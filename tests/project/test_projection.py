@@ -12,8 +12,8 @@ from popsketch.errors import PopsketchError
 from popsketch.project.gram import add_gram, mirrored
 from popsketch.project.numeric import project_values
 from popsketch.project.parts import Part, describe_whole, sum_parts
-from popsketch.project.shard import add_projection, project_shard
-from popsketch.project.signs import add_signs_by_pattern
+from popsketch.project.shard import project_shard
+from popsketch.project.signs import add_projection, add_signs_by_pattern
 from popsketch.project.spec import Spec, sign_dimensions
 from popsketch.shards import snps
 from popsketch.shards.lanes import pack_flags

@@ -78,7 +78,8 @@ def test_no_room_is_an_error_and_leaves_no_part_of_a_file(alignment, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["clusters.csv", "config.yaml", "model/model.json", "viewers/tree.nwk"]
+    "name",
+    ["clusters.csv", "config.yaml", "model/model.json", "viewers/tree.nwk", "logs/cluster.log"],
 )
 def test_someone_elses_file_is_never_replaced(name, alignment, tmp_path, capsys):
     theirs = saved(tmp_path / "out" / name, "mine")

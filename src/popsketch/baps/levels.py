@@ -4,6 +4,7 @@ import hashlib
 import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +15,7 @@ from popsketch.baps.loci import loci_of, shared_codes
 from popsketch.baps.score import baps_score
 from popsketch.baps.search import best_partition, sound_partition
 from popsketch.baps.support import NO_SECOND, Placement, place
-from popsketch.cluster.points import members_of, numbered_in_order
+from popsketch.cluster.points import members_of, numbered_in_order, one_blas_thread
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,8 @@ def nested_levels(
         labels, second = np.empty((2, len(bits)), np.int64)
         score, clusters, support, shown = 0.0, 0, support.copy(), time.monotonic()
         divide = partial(divider.divide, level=number, threads=max(1, threads // len(groups)))
-        with ThreadPoolExecutor(threads) as pool:
+        blas = one_blas_thread() if len(groups) > 1 else nullcontext()
+        with blas, ThreadPoolExecutor(threads) as pool:
             divisions = zip(groups, pool.map(divide, groups), strict=True)
             for done, (members, (placed, own_score)) in enumerate(divisions, 1):
                 labels[members] = clusters + placed.cluster

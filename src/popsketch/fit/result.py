@@ -31,7 +31,7 @@ class Fit:
 
     def notes(self) -> list[str]:
         samples, sums = len(self.data.samples), self.data.sums
-        if len(self.names[-1]) > 1:
+        if len(self.names[-1]) > 1 or self.options.clusters or self.options.distance is not None:
             return []
         if samples < SMALLEST_SPLIT:
             return [f"With only {samples} sample(s), all are put in one cluster."]

@@ -11,7 +11,7 @@ from popsketch.baps.calls import bits_of_codes
 from popsketch.errors import InputError
 from popsketch.model.contents import Kmers, Model
 from popsketch.model.queries import Queries
-from popsketch.project.shard import add_projection
+from popsketch.project.signs import add_projection
 from popsketch.shards.count import count_genome
 from popsketch.shards.frequencies import find
 from popsketch.shards.sampling import is_sampled, threshold_over

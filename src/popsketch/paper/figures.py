@@ -104,6 +104,8 @@ class _Drawer:
             low, high = map(len, split.sides)
             above.set(title=f"{low + high} samples → {low} + {high}", ylabel="PC 2")
             below.set(ylabel="Density", yticks=[])
+        for ax in figure.axes:
+            ax.set_visible(ax.has_data())
         return "the largest splits, each along its own first principal component"
 
     def sensitivity(self, figure: Figure) -> str:

@@ -38,4 +38,6 @@ STAGE_FILES = {
     ],
     "provenance": ["provenance.json"],
 }
+_RULES = [*STAGE_FILES.keys() - {"shards", "project"}, "snps", "matrix", "project.0", "sum"]
+LOGS = [f"logs/{name}.log" for name in ("snakemake", *_RULES)]
 ASSIGN_FILES = ["clusters.csv", "qc.tsv"]

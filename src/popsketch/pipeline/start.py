@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from base64 import urlsafe_b64encode
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,10 +11,10 @@ import yaml
 from popsketch.files import read_json, write_json, write_text
 from popsketch.pipeline import ownership
 from popsketch.pipeline.locks import RunLock
-from popsketch.pipeline.outputs import PREVIOUS_NAMES, STAGE_FILES
-from popsketch.pipeline.plan import Plan, stamps, write_plan
+from popsketch.pipeline.outputs import LOGS, PREVIOUS_NAMES, STAGE_FILES
+from popsketch.pipeline.plan import STATE, Plan, stamps, write_plan
 from popsketch.shards.layout import SHARDS
-from popsketch.shards.manifest import save_plan
+from popsketch.shards.manifest import PACK_FOLDER, save_plan
 
 _INSPECTION = re.compile(
     r"-[pqkFr]*n[pqkFr]*|--(dry-?run|lint|report|summary|detailed-summary|list[\w-]*|unlock"
@@ -30,9 +31,8 @@ def start_run(plan: Plan) -> RunLock:
     """The folder is this process's until it ends, or releases the lock."""
     _check_folder(plan)
     lock, out = RunLock(plan.state), plan.out
-    # With our lock held, Snakemake's own are a dead run's. No file of ours is ever incomplete.
-    for folder in (out / ".snakemake/locks", out / ".snakemake/incomplete", plan.state / "events"):
-        shutil.rmtree(folder, ignore_errors=True)
+    _clear_snakemake_marks(out / ".snakemake")
+    shutil.rmtree(plan.state / "events", ignore_errors=True)
     (plan.state / "events").mkdir()
     names = [name for names in STAGE_FILES.values() for name in names]
     ownership.remove_partial_files(out, [*names, plan.part(0), plan.stamp("survey")])
@@ -49,6 +49,8 @@ def start_run(plan: Plan) -> RunLock:
         save_plan(plan.pack_plan, out / SHARDS)
     if previous := plan.path_setting("previous"):
         _keep_previous_names(plan, previous)
+    else:
+        (out / PREVIOUS_NAMES).unlink(missing_ok=True)
     write_plan(plan, out)
     settings = {name: value for name, value in plan.given.items() if value is not None}
     text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
@@ -56,10 +58,26 @@ def start_run(plan: Plan) -> RunLock:
     return lock
 
 
+def _clear_snakemake_marks(folder: Path) -> None:
+    """With our lock held, those on our files are a dead run's. Another workflow's are left."""
+    starts = (STATE.encode(), f"{SHARDS}/{PACK_FOLDER}".encode())
+    for lock in folder.glob("locks/*"):
+        if any(start in lock.read_bytes() for start in starts):
+            lock.unlink()
+    # No file of ours is ever incomplete. A mark is named by its file's path in Base64.
+    for start in starts:
+        for mark in folder.glob(f"incomplete/{urlsafe_b64encode(start[:9]).decode()}*"):
+            mark.unlink()
+
+
 def _check_folder(plan: Plan) -> None:
     read = [plan.given[name] for name in ("input", "reference", "tree") if plan.given[name]]
     read += [path for pack in plan.packs.values() for path in pack.values()]
-    written = ["config.yaml", *(name for stage in plan.digests for name in STAGE_FILES[stage])]
+    written = [
+        "config.yaml",
+        *LOGS,
+        *(name for stage in plan.digests for name in STAGE_FILES[stage]),
+    ]
     ownership.check_folder(plan.out, written, map(Path, read))
 
 

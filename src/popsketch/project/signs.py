@@ -10,10 +10,18 @@ import numpy as np
 from popsketch.kernels.bits import add_where, mix64, popcount, transpose64
 from popsketch.kernels.jit import inline, kernel, read_only
 from popsketch.kernels.sums import add_common_bits, count_columns
+from popsketch.project.spec import Spec
+from popsketch.shards.store import Block
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _COMMON_PATTERN = 12  # rows
 _CHUNK = 32  # words of features multiplied at a time: 64 dimensions of them stay in cache
+
+
+def add_projection(block: Block, spec: Spec, sums: np.ndarray) -> None:
+    """Add a block's rows to int32 `sums` (dimensions, lanes)."""
+    add = add_sparse if spec.matrix == "sparse" else add_signs
+    add(read_only(block.features), read_only(block.bits), spec.seed, sums)
 
 
 @inline

@@ -1,0 +1,79 @@
+"""Projecting a run of every batch's k-mer ranges, and sampling their markers on the way.
+
+Constant k-mers stay in, so that a later genome's projection can be compared with these.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from popsketch.kernels.bits import transpose_bits
+from popsketch.project.gram import add_gram
+from popsketch.project.signs import add_projection, add_signs_by_pattern
+from popsketch.project.spec import Spec
+from popsketch.shards.frequencies import join_batches, kmer_frequencies
+from popsketch.shards.lanes import lane_mask, lanes_of
+from popsketch.shards.manifest import LANES
+from popsketch.shards.packs import KmerShards
+from popsketch.shards.sampling import is_sampled
+from popsketch.shards.store import Block
+from popsketch.survey.result import Survey
+
+_JOINED_WORDS = 1 << 24
+
+
+class KmerShard:
+    def __init__(self, shards: KmerShards, survey: Survey, ranges: range) -> None:
+        self._batches, self._ranges = shards.batches, ranges
+        self._threshold, fitted = survey.marker_threshold, set(survey.fitted)
+        self._masks = [lane_mask(batch.samples, fitted) for batch in self._batches]
+        names = [
+            name for batch in self._batches for name in (batch.samples + [None] * LANES)[:LANES]
+        ]
+        self._lanes = lanes_of(names, survey.fitted)
+        words = -(-len(self._lanes) // 64)
+        self._markers = [Block(np.empty(0, np.uint64), np.empty((0, words), np.uint64))]
+
+    def project(self, spec: Spec) -> np.ndarray:
+        sums = np.zeros((len(self._batches), spec.dimensions, LANES), np.int32)
+        for part in self._ranges:
+            for block, own in zip(self._blocks(part), sums, strict=True):
+                if spec.matrix == "sparse":
+                    add_projection(block, spec, own)
+        if spec.matrix == "sign" and self._ranges:
+            # All of a batch's ranges at once, since more rows share each pattern.
+            for batch, own in zip(self._batches, sums, strict=True):
+                block = batch.read(self._ranges.start, self._ranges.stop)
+                add_signs_by_pattern(block.features, block.bits, spec.seed, own)
+        return sums[self._lanes // LANES, :, self._lanes % LANES]
+
+    def gram(self) -> np.ndarray:
+        gram = np.zeros((len(self._lanes), len(self._lanes)), np.int32)
+        for part in self._ranges:
+            for joined in self._joined(list(self._blocks(part)), fewest=1):
+                add_gram(joined.bits, self._lanes, gram)
+        return gram
+
+    def markers(self) -> Block:
+        """After either of those: the sampled k-mers that two samples have and two lack."""
+        return Block(*map(np.concatenate, zip(*self._markers, strict=True)))
+
+    def _blocks(self, part: int) -> Iterator[Block]:
+        sampled = []
+        for batch in self._batches:
+            block = batch.read(part, part + 1)
+            rows = np.flatnonzero(is_sampled(block.features, self._threshold))
+            sampled.append(Block(block.features[rows], block.bits[rows]))
+            yield block
+        for kmers, bits in self._joined(sampled, fewest=2):
+            in_order = transpose_bits(transpose_bits(bits)[self._lanes])[: len(kmers)]
+            self._markers.append(Block(kmers, in_order))
+
+    def _joined(self, blocks: list[Block], fewest: int) -> Iterator[Block]:
+        pairs = zip(blocks, self._masks, strict=True)
+        kmers, counts = kmer_frequencies(Block(ids, bits & mask) for (ids, bits), mask in pairs)
+        kmers = kmers[(counts >= fewest) & (counts <= len(self._lanes) - fewest)]
+        step = _JOINED_WORDS // len(blocks)
+        for first in range(0, len(kmers), step):
+            some = kmers[first : first + step]
+            yield Block(some, join_batches(blocks, some))
