@@ -44,6 +44,12 @@ def popsketch(path: Path, truth: Truth, out: Path, cores: int) -> Cost:
     return cost
 
 
+def assign_one(run: Path, assemblies: Path, cores: int) -> Cost:
+    out = run / "placed"
+    command = [_BIN / "popsketch", "assign", run, min(assemblies.iterdir()), "-o", out]
+    return _timed([*command, "--cores", cores], out)
+
+
 def mash(path: Path, truth: Truth, out: Path, cores: int) -> Cost:
     """It gives distances and no clusters, so it has no accuracy."""
     options = ["-p", cores, "-k", 21, "-s", 10_000]

@@ -42,6 +42,8 @@ def _run_case(name: str, args: argparse.Namespace) -> None:
     _print_cost(name, "popsketch", ours, "")
     if args.jobs:
         print(", ".join(f"{rule} {s:.1f} s {mb:.0f} MB" for rule, (s, mb) in ours.jobs.items()))
+    if path.is_dir():
+        _print_cost(name, "assign, one genome", measure.assign_one(out, path, args.cores), "")
     if case.peer and not args.no_peers:
         if measure.is_installed(case.peer):
             theirs = getattr(measure, case.peer)(path, truth, out, args.cores)
@@ -57,6 +59,7 @@ def _warm_kernel_cache(work: Path, cores: int) -> None:
     for kind in kinds:
         truth = measure.Truth(folder / TRUTH, "level_1")
         measure.popsketch(folder / FILES[kind], truth, work / "out", cores)
+    measure.assign_one(work / "out", folder / FILES["assemblies"], cores)
 
 
 def _print_cost(case: str, tool: str, cost: measure.Cost, ratio: str) -> None:

@@ -8,7 +8,7 @@ from plain_baps import loci_of_bases, random_bases
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from popsketch.baps.cut import best_cut
-from popsketch.baps.space import projected_afresh, space_of
+from popsketch.baps.space import exact_space, projected_afresh, space_of
 from popsketch.baps.ward import ward_merges, ward_top
 
 SEEDS = st.integers(0, 10_000)
@@ -65,3 +65,11 @@ def test_a_fresh_projection_keeps_distances_on_average():
     vectors = [projected_afresh(loci, random, threads=2) for _ in range(200)]
     squares = [np.square(some[0] - some[2]).sum() for some in vectors]
     assert np.mean(squares) == pytest.approx((bases[0] != bases[2]).sum(), rel=0.03)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_exact_squares_count_differing_loci(threads):
+    bases = np.repeat(random_bases(20, 300, 1) % 2, 2, axis=0)
+    space = exact_space(loci_of_bases(bases), threads)
+    assert (space.squares == (bases[:, None] != bases).sum(axis=2)).all()
+    assert space.point.tolist() == [at // 2 * 2 for at in range(40)]

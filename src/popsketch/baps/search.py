@@ -15,7 +15,7 @@ from popsketch.baps.loci import Loci
 from popsketch.baps.moves import Shapes
 from popsketch.baps.objective import Objective, Partition
 from popsketch.baps.score import Scorer
-from popsketch.baps.space import projected_afresh, space_of
+from popsketch.baps.space import exact_space, projected_afresh, space_of
 from popsketch.baps.stirling import Penalty
 
 SMALLEST_SPLIT = 5
@@ -76,11 +76,14 @@ class _Search:
 
     def run(self) -> np.ndarray:
         judge, found = self._judge, _best_first(self._explore())
+        scorer = judge.objective.scorer
+        exact = exact_space(scorer.loci, scorer.threads)
+        shapes = Shapes(exact, scorer.keys) if exact else self._first
         if judge is not self._scout:
             judged = (judge.objective.partition(some.labels) for some in found[: 4 * _FINALISTS])
-            found = [judge.climb(some, self._first) for some in _best_first(judged)[:_FINALISTS]]
+            found = [judge.climb(some, shapes) for some in _best_first(judged)[:_FINALISTS]]
         together = judge.objective.partition(np.zeros_like(found[0].labels))
-        plain = judge.climb(together, self._first)
+        plain = judge.climb(together, shapes)
         ranked = _best_first([*found, plain])
         best = next(some for some in ranked if not self._only_adds_clusters(some, plain))
         return best.labels

@@ -9,11 +9,12 @@ import numpy as np
 
 from popsketch.baps.loci import BASES, FIRST_PLANE, Loci
 from popsketch.cluster.points import all_squares
-from popsketch.kernels.bits import mix64, trailing_zeros
+from popsketch.kernels.bits import mix64, popcount, trailing_zeros
 from popsketch.kernels.jit import kernel
 from popsketch.threads import in_runs
 
 _MOST_POINTS = 2048
+_MOST_EXACT_WORDS = 4e9
 _LANDMARKS, _LANDMARKS_A_ROUND = 768, 96
 _NARROW = 256  # dimensions, of a fresh projection and for finding the nearest landmark
 _BLOCK_ROWS = 4096
@@ -38,6 +39,28 @@ def space_of(vectors: np.ndarray, random: np.random.Generator) -> Space:
     _add_by_point(vectors, point, sums)
     centroids = np.rint(_FINENESS * (sums / sizes[:, None] - vectors[0]))
     return Space(point, all_squares(centroids) / _FINENESS**2)
+
+
+def exact_space(loci: Loci, threads: int = 1) -> Space | None:
+    """From the loci themselves, so the same for every seed. None if that would take long."""
+    rarer = np.ones(len(loci.planes), bool)
+    rarer[loci.tiles[:, FIRST_PLANE]] = False
+    if loci.members > _MOST_POINTS or loci.members**2 * rarer.sum() > _MOST_EXACT_WORDS:
+        return None
+    rows = np.ascontiguousarray(loci.planes[rarer, : loci.members].T)
+    squares = np.zeros((loci.members, loci.members))
+    in_runs(lambda a, _: _count_differences(rows, a, threads, squares), threads, threads)
+    return Space((squares == 0).argmax(axis=1), squares)
+
+
+@kernel
+def _count_differences(rows: np.ndarray, first: int, step: int, squares: np.ndarray) -> None:
+    for one in range(first, len(rows), step):
+        for other in range(one):
+            differing = 0
+            for word in range(rows.shape[1]):
+                differing += popcount(rows[one, word] ^ rows[other, word])
+            squares[one, other] = squares[other, one] = differing
 
 
 def projected_afresh(loci: Loci, random: np.random.Generator, threads: int = 1) -> np.ndarray:
