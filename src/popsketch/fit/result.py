@@ -37,7 +37,10 @@ class Fit:
             return [f"With only {samples} sample(s), all are put in one cluster."]
         if (sums == sums[0]).all():
             return ["The samples do not differ, so all are put in one cluster."]
-        return ["No structure was found, so all samples are in one cluster."]
+        advice = " A lower bandwidth, or a linkage, may divide them." * (
+            "depddp" in self.options.method
+        )
+        return [f"No structure was found, so all samples are in one cluster.{advice}"]
 
 
 def fit(data: Data, options: Options, earlier: Naming) -> Fit:
