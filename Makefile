@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: example test lint
 
 example: .venv/.installed
-	$(BIN)/snakemake --cores all --quiet rules
+	$(BIN)/snakemake --cores all --quiet all
 	@echo "Open results/example/report.html"
 
 test: .venv/.installed-dev

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from popsketch.shards.lanes import unpack_flags
 from popsketch.shards.store import IndicatorFile
 
 
@@ -10,6 +9,10 @@ def variable_columns(rows):
     plain = [[base if base in "ACGT" else "N" for base in row.upper()] for row in rows.values()]
     columns = [column for column in zip(*plain, strict=True) if len(set(column) - {"N"}) > 1]
     return {name: "".join(column[at] for column in columns) for at, name in enumerate(rows)}
+
+
+def unpack_flags(words, count):
+    return np.unpackbits(words.view(np.uint8), axis=-1, count=count, bitorder="little").view(bool)
 
 
 def variable_of_shard(folder):

@@ -83,7 +83,7 @@ def _command(plan: Plan, planned: str, options: list[str]) -> list[str]:
 def _snakemake_failure(code: int, log_path: Path) -> PopsketchError:
     lines = log_path.read_text(errors="replace").strip().splitlines()
     if code == _SNAKEMAKE_USAGE and lines:
-        return UsageError(lines[-1])
+        return UsageError(f"Snakemake refuses its options: {lines[-1].partition('error: ')[2]}")
     return PopsketchError(
         "\n".join([f"Snakemake failed. {log_path} ends:", *lines[-_SHOWN_LINES:]])
     )

@@ -15,11 +15,6 @@ def pack_flags(flags: np.ndarray) -> np.ndarray:
     return np.packbits(padded, axis=-1, bitorder="little").view(np.uint64)
 
 
-def unpack_flags(words: np.ndarray, count: int) -> np.ndarray:
-    octets = np.ascontiguousarray(words).view(np.uint8)
-    return np.unpackbits(octets, axis=-1, count=count, bitorder="little").view(bool)
-
-
 def lane_mask(lanes: Sequence[str | None], chosen: Collection[str]) -> np.ndarray:
     return pack_flags(np.array([name in chosen for name in lanes]))
 
