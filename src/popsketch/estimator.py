@@ -110,9 +110,8 @@ class PopSketch:
             raise UsageError("Only rp-baps can place new genomes. Fit with that method.")
         if matrix.columns != self._columns:
             raise InputError("X: its columns are not those of the fit, in the same order.")
-        values = matrix.values[np.argsort(matrix.samples)]
         new, known = (
-            self._spec.scale * project_values(values, self._means, self._spec),
+            self._spec.scale * project_values(matrix.values, self._means, self._spec),
             self.projection_,
         )
         if pca := self.components_:

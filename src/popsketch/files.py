@@ -8,9 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from isal.isal_zlib import crc32
+
 from popsketch.errors import InputError
 
 PARTIAL_SUFFIX = ".popsketch-partial"
+_CHUNK = 1 << 20
 _DECOMPRESSION_ERRORS = ("error", "IsalError", "LZMAError", "ZstdError")
 
 
@@ -80,3 +83,11 @@ def file_state(path: Path) -> list[object]:
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
     return [os.path.realpath(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def checksum(path: Path) -> int:
+    total = 0
+    with open(path, "rb") as stream:
+        while chunk := stream.read(_CHUNK):
+            total = crc32(chunk, total)
+    return total

@@ -10,3 +10,5 @@ MAX_DIMENSIONS = 200_000  # of the sign projection; epsilon 0.01 stays under it 
 MAX_SQUARE_SAMPLES = 20_000  # for methods that hold a value for every pair of samples
 MAX_LINE_BYTES = 500_000_000  # of an alignment or a VCF
 MAX_VCF_SITES = 50_000_000
+# Samples times loci, which the clustering holds at 5 bits each. Past it, loci are sampled.
+MOST_CALLS = 4_000_000_000

@@ -56,7 +56,7 @@ def test_the_cut_is_the_best_of_all(seed):
         return [[node], *([*left, *right] for left, right in (product(*below) if below else []))]
 
     best = max(cuts(0), key=lambda nodes: (scores[nodes] - 2).sum())
-    assert sorted(best_cut(parent, scores, Price())[0]) == sorted(best)
+    assert sorted(best_cut(parent, scores, Price())) == sorted(best)
 
 
 def test_a_fresh_projection_keeps_distances_on_average():

@@ -7,8 +7,8 @@ from popsketch.baps.ward import NO_PARENT
 from popsketch.kernels.jit import kernel
 
 
-def best_cut(parent: np.ndarray, scores: np.ndarray, penalty: Penalty) -> tuple[np.ndarray, float]:
-    """The chosen nodes of a forest whose parents come first, and their penalised score.
+def best_cut(parent: np.ndarray, scores: np.ndarray, penalty: Penalty) -> np.ndarray:
+    """The chosen nodes of a forest whose parents come first.
 
     The prior is not a sum over clusters, so several prices of one more cluster are tried.
     """
@@ -20,7 +20,7 @@ def best_cut(parent: np.ndarray, scores: np.ndarray, penalty: Penalty) -> tuple[
         if (found := scores[nodes].sum() - penalty(len(nodes))) > value:
             best, value = nodes, found
         guess += max(1, guess // 2)
-    return best, float(value)
+    return best
 
 
 @kernel

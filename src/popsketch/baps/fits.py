@@ -6,11 +6,11 @@ genome's fits is what the BAPS likelihood gains if it moves.
 
 import numpy as np
 
-from popsketch.baps.loci import BASES, COUNTED_AT_ONCE, FIRST_PLANE, WIDTH, Loci
+from popsketch.baps.loci import BASES, FIRST_PLANE, WIDTH, Loci
 from popsketch.cluster.points import grouped
 from popsketch.kernels.bits import trailing_zeros
 from popsketch.kernels.jit import kernel
-from popsketch.kernels.sums import ROW_LANES, add_rows, count_columns
+from popsketch.kernels.sums import COUNTED_AT_ONCE, ROW_LANES, add_rows, count_columns
 from popsketch.threads import in_runs
 
 OUTSIDER = -1

@@ -29,7 +29,7 @@ class Guide:
         longest_first = np.array([1, -1], np.int64)
         runs = np.unique(runs[runs[:, 0] < runs[:, 1]] * longest_first, axis=0) * longest_first
         scores = objective.of_sets(order, runs[:, [0, 1, 1, 1]])
-        chosen = runs[best_cut(_parents(runs), scores, objective.penalty)[0]]
+        chosen = runs[best_cut(_parents(runs), scores, objective.penalty)]
         labels = np.empty(len(members), np.int64)
         labels[order] = np.repeat(np.arange(len(chosen)), chosen[:, 1] - chosen[:, 0])
         return objective.partition(labels[twins]).labels

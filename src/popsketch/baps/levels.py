@@ -1,6 +1,5 @@
 """Nested levels: each cluster is divided in turn, with its own size and its own variable loci."""
 
-import hashlib
 import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,7 @@ from popsketch.baps.loci import loci_of, shared_codes
 from popsketch.baps.score import baps_score
 from popsketch.baps.search import best_partition, sound_partition
 from popsketch.baps.support import NO_SECOND, Placement, place
-from popsketch.cluster.points import members_of, numbered_in_order, one_blas_thread
+from popsketch.cluster.points import first_equal, members_of, numbered_in_order, one_blas_thread
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +76,8 @@ class _Divider:
             len(members) / len(self.bits),
         )
         if self.guide:
-            cut = partial(self.guide.cut, members=members, twins=_twins(self.bits, members))
+            twins = first_equal(self.bits[member] for member in members)
+            cut = partial(self.guide.cut, members=members, twins=twins)
             found = sound_partition(loci, cut, threads)
         else:
             random = np.random.default_rng([self.seed, level, members[0]])
@@ -86,9 +86,3 @@ class _Divider:
             found = best_partition(loci, vectors, random, budget, threads)
         found = numbered_in_order(found)
         return place(loci, found, loci.planes, found, threads), baps_score(loci, found, threads)
-
-
-def _twins(bits: np.ndarray, members: np.ndarray) -> np.ndarray:
-    seen: dict[bytes, int] = {}
-    digests = (hashlib.sha256(bits[member].data).digest() for member in members)
-    return np.array([seen.setdefault(digest, at) for at, digest in enumerate(digests)])

@@ -12,11 +12,10 @@ import numpy as np
 from popsketch.baps.calls import HIGH, LOW, MISSING
 from popsketch.kernels.bits import transpose64
 from popsketch.kernels.jit import kernel, read_only
-from popsketch.kernels.sums import count_columns
+from popsketch.kernels.sums import COUNTED_AT_ONCE, count_columns
 from popsketch.threads import in_runs
 
 FIRST_PLANE, BASES, WIDTH = range(3)  # the columns of `Loci.tiles`
-COUNTED_AT_ONCE = 255  # the most that `count_columns` takes
 
 _BLOCKS = 32  # few loci get narrow tiles, to make up this many
 _COMMONEST = -1

@@ -80,7 +80,7 @@ class Moves:
 
     def best_cut(self) -> np.ndarray:
         """Labels, with every cluster cut where that is best."""
-        nodes = best_cut(self._parent, self._scores, self._objective.penalty)[0]
+        nodes = best_cut(self._parent, self._scores, self._objective.penalty)
         nodes = nodes[np.argsort(self._start[nodes])]
         labels = np.empty_like(self._labels)
         labels[self._order] = np.repeat(np.arange(len(nodes)), (self._stop - self._start)[nodes])

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from popsketch.baps.loci import BASES, COUNTED_AT_ONCE, FIRST_PLANE, WIDTH, Loci
+from popsketch.baps.loci import BASES, FIRST_PLANE, WIDTH, Loci
 from popsketch.baps.stirling import log_stirling
 from popsketch.cluster.points import grouped
 from popsketch.kernels.jit import kernel
-from popsketch.kernels.sums import count_columns
+from popsketch.kernels.sums import COUNTED_AT_ONCE, count_columns
 from popsketch.threads import in_runs
 
 _UNIT = 2.0**28

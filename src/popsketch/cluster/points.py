@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -33,9 +33,14 @@ def first_twins(points: np.ndarray) -> np.ndarray:
 
     BLAS also rounds by a row's position, so a row's results are copied from that twin.
     """
+    return first_equal(row + 0.0 for row in points)  # + 0.0 turns -0.0 into 0.0
+
+
+def first_equal(rows: Iterable[np.ndarray]) -> np.ndarray:
+    """For each array, the first with the same bytes."""
     seen: dict[bytes, int] = {}
-    digests = (hashlib.sha256(row + 0.0).digest() for row in points)  # + 0.0 turns -0.0 into 0.0
-    return np.array([seen.setdefault(digest, row) for row, digest in enumerate(digests)], np.int64)
+    digests = (hashlib.sha256(row.data).digest() for row in rows)
+    return np.array([seen.setdefault(digest, at) for at, digest in enumerate(digests)], np.int64)
 
 
 def numbered_in_order(labels: np.ndarray) -> np.ndarray:

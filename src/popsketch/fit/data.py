@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from popsketch.baps.calls import Calls, load_calls
-from popsketch.fit.rulers import CallRuler, KmerRuler, Ruler, VectorRuler
+from popsketch.fit.rulers import CallRuler, KmerRuler, Ruler, VectorRuler, unit_of_calls
 from popsketch.project.spec import Spec
 from popsketch.shards.layout import MARKERS_FILE, SNPS_FILE
 from popsketch.shards.sampling import EVERYTHING
@@ -42,7 +42,7 @@ class Data:
                 self.sums, self.spec.scale, np.array(survey.of_fitted("kmers")), survey.k
             )
         weight = survey.standard["sites"] / max(1, len(self.calls.site))
-        return CallRuler(self.calls, "columns" if survey.kind == "presence" else "SNPs", weight)
+        return CallRuler(self.calls, unit_of_calls(survey.kind), weight)
 
 
 def fitted_calls(shards: Path, survey: Survey, threads: int = 1) -> Calls:

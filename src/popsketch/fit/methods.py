@@ -7,7 +7,7 @@ import numpy as np
 
 from popsketch.baps.guided import Guide
 from popsketch.baps.levels import Level, nested_levels
-from popsketch.cluster.depddp import BANDWIDTH, depddp
+from popsketch.cluster.depddp import depddp
 from popsketch.cluster.kmeans import kmeans
 from popsketch.cluster.linkage import cut, linkage
 from popsketch.cluster.pca import Components, pca
@@ -25,13 +25,13 @@ _FINENESS = 8  # real coordinates are rounded to an eighth for rp-baps's trees
 @dataclass(frozen=True)
 class Options:
     method: str
-    seed: int = 1
-    levels: int = 2
-    clusters: int | None = None
-    distance: float | None = None
-    bandwidth: float = BANDWIDTH
-    components: int | None = None
-    tree_to_cut: Path | None = None
+    seed: int
+    levels: int
+    clusters: int | None
+    distance: float | None
+    bandwidth: float
+    components: int | None
+    tree_to_cut: Path | None
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,10 @@ KMER_UNIT = "k-mer distance"
 _BLOCK_ROWS = 2048
 
 
+def unit_of_calls(kind: str) -> str:
+    return "columns" if kind == "presence" else "SNPs"
+
+
 class Ruler(Protocol):
     @property
     def unit(self) -> str: ...

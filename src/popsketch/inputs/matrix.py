@@ -32,7 +32,7 @@ _SUMMARY_ROWS = ("total", "totals", "grandtotal", "sum", "mean", "average")
 
 @dataclass(frozen=True)
 class Matrix:
-    samples: list[str]
+    samples: list[str]  # sorted
     columns: list[str]
     values: NDArray[np.float64]  # NaN where missing
 

@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 from popsketch.kernels.bits import cell_pointer, spread
 
 ROW_LANES = 32
+COUNTED_AT_ONCE = 255  # the most that `count_columns` takes
 
 _I1, _I8, _I32, _I64 = map(ir.IntType, (1, 8, 32, 64))
 _INDEX = types.int64

@@ -16,7 +16,7 @@ from popsketch.shards.count import count_genome
 from popsketch.shards.frequencies import find
 from popsketch.shards.sampling import is_sampled, threshold_over
 from popsketch.shards.store import Block
-from popsketch.survey.assemblies import Measures, verdict
+from popsketch.survey.assemblies import Measures, as_columns, measures_of, verdict
 from popsketch.survey.result import OK
 
 log = logging.getLogger(__name__)
@@ -43,9 +43,8 @@ def read_assembly_queries(
         raise InputError("\n".join(faults))
     measures, bits, sums = zip(*read, strict=True)
     verdicts = (verdict(genome, model.qc) if model.qc else OK for genome in measures)
-    columns = dict(zip(Measures._fields, map(list, zip(*measures, strict=True)), strict=True))
     status = dict(zip(samples, verdicts, strict=True))
-    return Queries(status, columns, np.concatenate(bits), sums=np.array(sums))
+    return Queries(status, as_columns(measures), np.concatenate(bits), sums=np.array(sums))
 
 
 def _read(
@@ -59,5 +58,5 @@ def _read(
         present[find(model.calls.site, some[is_sampled(some, threshold)])[1]] = 1
     surveyed = np.concatenate(ranges[: model.qc["ranges"] if model.qc else 1])
     core = int(find(kmers.core, surveyed)[0].sum())
-    measures = Measures(*stats, core / max(len(surveyed), 1), core / max(len(kmers.core), 1))
+    measures = measures_of(stats, len(surveyed), core, len(kmers.core))
     return measures, bits_of_codes((present ^ model.calls.commonest)[None]), sums[:, 0].copy()

@@ -14,10 +14,10 @@ import pyarrow.parquet as pq
 from popsketch import __version__
 from popsketch.baps.calls import Calls
 from popsketch.errors import DamagedFileError, InputError
-from popsketch.files import atomic_path, write_json
+from popsketch.files import atomic_path, checksum, write_json
 from popsketch.fit.names import Naming
 from popsketch.model.contents import Kmers, Model
-from popsketch.model.index import FORMAT_VERSION, INDEX, checksum, find_model, read_index, sealed
+from popsketch.model.index import FORMAT_VERSION, INDEX, find_model, read_index, sealed
 from popsketch.project.spec import Spec
 from popsketch.shards.layout import CORE_FILE, SITES_FILE
 from popsketch.shards.sites import read_sites, write_sites

@@ -13,8 +13,6 @@ FORMAT_VERSION = 1
 MODEL = "model"
 INDEX = "model.json"
 
-_CHUNK = 1 << 20
-
 
 def find_model(path: Path) -> Path:
     for folder in (path, path / MODEL):
@@ -23,14 +21,6 @@ def find_model(path: Path) -> Path:
     raise InputError(
         f"{path}: holds no model ({INDEX}). Give a finished rp-baps run's folder, or its model/."
     )
-
-
-def checksum(path: Path) -> int:
-    total = 0
-    with open(path, "rb") as stream:
-        while chunk := stream.read(_CHUNK):
-            total = crc32(chunk, total)
-    return total
 
 
 def sealed(index: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from popsketch.baps.loci import loci_of, shared_codes
 from popsketch.baps.support import NO_SECOND, place
 from popsketch.cluster.points import members_of
 from popsketch.fit.result import name_mosaics
-from popsketch.fit.rulers import KMER_UNIT, KmerRuler
+from popsketch.fit.rulers import KMER_UNIT, KmerRuler, unit_of_calls
 from popsketch.fit.tables import Columns, certainty_columns
 from popsketch.model.contents import Model
 from popsketch.model.queries import Queries
@@ -49,7 +49,7 @@ def place_queries(model: Model, queries: Queries, threads: int = 1) -> Assignmen
     near = _neighbours(model, queries, passed, threads)
     levels = _descend(model, list(labels), bits, near.twin, threads)
     nearest_cluster = [model.levels[0][genome] for genome in near.nearest.tolist()]
-    unit = KMER_UNIT if model.kmers else "columns" if model.columns else "SNPs"
+    unit = KMER_UNIT if model.kmers else unit_of_calls(model.kind)
     reasons = [
         f"its nearest genome is {distance:.6g} away, and the limit for {cluster} is {limit:.6g}"
         if distance > (limit := model.novel_beyond[cluster])

@@ -18,11 +18,10 @@ def presence_queries(model: Model, matrix: Matrix, source: object) -> Queries:
     if not is_presence(matrix.values):
         raise InputError(f"{source}: holds numbers other than 0 and 1, unlike the model's matrix.")
     places = _places(model.columns, model.calls.site, matrix.columns, source)
-    order = np.array(sorted(range(len(matrix.samples)), key=matrix.samples.__getitem__))
-    values = matrix.values[np.ix_(order, places)]
+    values = matrix.values[:, places]
     codes = np.where(np.isnan(values), NO_CALL, (values == 1) ^ model.calls.commonest)
     bits = bits_of_codes(codes.astype(np.uint8))
-    return called_queries(model, sorted(matrix.samples), bits, np.zeros(len(order), np.int64))
+    return called_queries(model, matrix.samples, bits, np.zeros(len(values), np.int64))
 
 
 def _places(known: list[str], loci: np.ndarray, columns: list[str], source: object) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Clustering one experiment's shards with many seeds. The shards are an ordinary run's."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from popsketch.baps.calls import Calls
 from popsketch.baps.levels import nested_levels
 from popsketch.cluster.depddp import BANDWIDTH, depddp
 from popsketch.cluster.kmeans import plain_kmeans
@@ -49,6 +51,10 @@ class Bench:
                 label_of.get(pairs.get(name, ""), "") for name in self._survey.fitted
             ]
 
+    @cached_property
+    def _calls(self) -> Calls:
+        return fitted_calls(self._shards, self._survey)
+
     def sums(self, spec: Spec) -> np.ndarray:
         return project_shard(self._shards, self._survey, spec, 0, 1).sums
 
@@ -63,9 +69,7 @@ class Bench:
     def baps_levels(self, seed: int) -> list[np.ndarray]:
         survey = self._survey
         sums = self.sums(choose_spec("rp-baps", survey.kind, len(survey.fitted), None, seed))
-        levels = nested_levels(
-            fitted_calls(self._shards, survey).bits, sums.astype(float), len(self.classes), seed
-        )
+        levels = nested_levels(self._calls.bits, sums.astype(float), len(self.classes), seed)
         return [level.labels for level in levels]
 
     def scored(self, labels: np.ndarray, only: str | None = None, **how: Any) -> Iterator[Trial]:

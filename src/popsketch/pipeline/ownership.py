@@ -55,7 +55,7 @@ def owned_files(out: Path) -> set[str]:
 
 def is_whole(out: Path, stage: str) -> bool:
     """Whether every file that the stage wrote is still there."""
-    ledger = out / STATE / "files" / f"{stage}.json"
+    ledger = _ledger(out, stage)
     return ledger.exists() and all((out / name).exists() for name in read_json(ledger))
 
 
@@ -67,7 +67,7 @@ def writer_of(out: Path, name: str) -> str | None:
 @contextmanager
 def writing(out: Path, stage: str, names: list[str]) -> Iterator[None]:
     """Record what the block writes, then remove what the stage wrote before and not this time."""
-    ledger = out / STATE / "files" / f"{stage}.json"
+    ledger = _ledger(out, stage)
     earlier = set(read_json(ledger)) if ledger.exists() else set()
     before = _identities(out, names)
     write_json(ledger, sorted(earlier | set(names)))
@@ -79,7 +79,7 @@ def writing(out: Path, stage: str, names: list[str]) -> Iterator[None]:
 
 def disown(out: Path, stage: str) -> None:
     """Remove the files of a stage that the run no longer has, but for those another now owns."""
-    ledger = out / STATE / "files" / f"{stage}.json"
+    ledger = _ledger(out, stage)
     if ledger.exists():
         others = (read_json(other) for other in ledger.parent.glob("*.json") if other != ledger)
         remove_files(out, set(read_json(ledger)).difference(*others))
@@ -99,6 +99,10 @@ def remove_partial_files(out: Path, names: Iterable[str]) -> None:
     for folder in {(out / name).parent for name in names}:
         for partial in folder.glob(f".*{PARTIAL_SUFFIX}*"):
             partial.unlink()
+
+
+def _ledger(out: Path, stage: str) -> Path:
+    return out / STATE / "files" / f"{stage}.json"
 
 
 def _identities(out: Path, names: list[str]) -> dict[str, tuple[int, int]]:

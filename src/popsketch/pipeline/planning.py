@@ -5,12 +5,12 @@ from pathlib import Path
 
 from popsketch import __version__
 from popsketch.errors import UsageError
-from popsketch.files import digest_of, file_state, read_json
+from popsketch.files import checksum, digest_of, file_state, read_json
 from popsketch.inputs.kind import input_kind
 from popsketch.inputs.labels import read_label_table
 from popsketch.inputs.names import a_few
 from popsketch.inputs.sheet import list_assemblies
-from popsketch.model.index import INDEX, checksum, find_model
+from popsketch.model.index import INDEX, find_model
 from popsketch.newick import read_tree
 from popsketch.pipeline.methods import check_method, check_size, chosen_spec
 from popsketch.pipeline.outputs import PREVIOUS_NAMES, SIMULATED

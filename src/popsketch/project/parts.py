@@ -1,6 +1,5 @@
 """One shard's part of the projection, and the check that parts make a whole."""
 
-import hashlib
 import json
 import zipfile
 from collections.abc import Iterable, Sequence
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from popsketch.errors import DamagedFileError, PopsketchError
-from popsketch.files import atomic_path
+from popsketch.files import atomic_path, digest_of
 from popsketch.project.spec import Spec
 from popsketch.shards.store import Block
 
@@ -25,8 +24,7 @@ class Part:
 
 
 def describe_whole(spec: Spec, k: int | None, samples: list[str], shards: int) -> dict[str, Any]:
-    names = hashlib.sha256(json.dumps(samples).encode()).hexdigest()[:16]
-    return {**asdict(spec), "k": k, "samples": names, "shards": shards}
+    return {**asdict(spec), "k": k, "samples": digest_of(samples), "shards": shards}
 
 
 def write_part(path: Path, part: Part) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from popsketch.kernels.bits import add_where, mix64, popcount, transpose64
 from popsketch.kernels.jit import inline, kernel, read_only
-from popsketch.kernels.sums import add_common_bits, count_columns
+from popsketch.kernels.sums import COUNTED_AT_ONCE, add_common_bits, count_columns
 from popsketch.project.spec import Spec
 from popsketch.shards.store import Block
 
@@ -116,14 +116,14 @@ def _add_patterns(
 ) -> None:
     """Sum the signs of each run of rows first, and then add them to its samples once."""
     groups = -(-len(sums) // 64)
-    positive, rows = np.empty(64 * groups, np.int32), np.arange(255)
-    hashes, signs = np.empty(255, np.uint64), np.empty(255, np.uint64)
+    positive, rows = np.empty(64 * groups, np.int32), np.arange(COUNTED_AT_ONCE)
+    hashes, signs = np.empty(COUNTED_AT_ONCE, np.uint64), np.empty(COUNTED_AT_ONCE, np.uint64)
     for run in range(len(starts)):
         for at in range(len(positive)):
             positive[at] = 0
         stop = starts[run] + sizes[run]
-        for first in range(starts[run], stop, 255):
-            count = min(255, stop - first)
+        for first in range(starts[run], stop, COUNTED_AT_ONCE):
+            count = min(COUNTED_AT_ONCE, stop - first)
             for row in range(count):
                 hashes[row] = _hash(features[first + row], seed)
             for group in range(groups):

@@ -5,13 +5,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from isal.isal_zlib import crc32
-
 from popsketch.errors import UsageError
-from popsketch.files import PARTIAL_SUFFIX, atomic_path
+from popsketch.files import PARTIAL_SUFFIX, atomic_path, checksum
 
 RECORD = ".popsketch-simulated"  # a line for each file written: checksum, size and name
-_CHUNK = 1 << 20
 
 
 class Folder:
@@ -60,8 +57,4 @@ def _files(path: Path) -> list[Path]:
 
 
 def _line(content: Path, name: Path) -> bytes:
-    checksum = 0
-    with open(content, "rb") as stream:
-        while chunk := stream.read(_CHUNK):
-            checksum = crc32(chunk, checksum)
-        return b"%08x %d %s\n" % (checksum, stream.tell(), os.fsencode(name.name))
+    return b"%08x %d %s\n" % (checksum(content), content.stat().st_size, os.fsencode(name.name))

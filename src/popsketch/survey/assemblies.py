@@ -1,6 +1,6 @@
 """The survey of assemblies: each genome against the typical one, on a sample of its k-mers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,16 +9,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from popsketch.files import atomic_path
+from popsketch.limits import MOST_CALLS
 from popsketch.shards.frequencies import find, kmer_frequencies
 from popsketch.shards.lanes import lane_counts, lane_mask
-from popsketch.shards.packs import RANGES, KmerShards
+from popsketch.shards.packs import RANGES, GenomeStats, KmerShards
 from popsketch.shards.sampling import threshold_for
 from popsketch.shards.store import Block, reading, to_arrow, to_numpy
 from popsketch.survey.result import ANOTHER_SPECIES, INCOMPLETE, OK, TWO_STRAINS, Survey
 
 _SAMPLED_KMERS = 20_000  # of a typical genome, at least
 _FEWEST_GENOMES = 3  # with fewer, nothing is typical
-_MOST_MARKERS, _MOST_CALLS = 1 << 17, 4_000_000_000
+_MOST_MARKERS = 1 << 17
 
 # Each is a ratio to the median genome's measure.
 _OTHER_SPECIES_SHARE = 0.25  # what 21-mers keep at about 93.6% identity
@@ -35,6 +36,15 @@ class Measures(NamedTuple):
     kmers: int
     shared_kmers: float  # the share of the genome's k-mers that are core
     core_found: float  # the share of the core that the genome has
+
+
+def measures_of(stats: GenomeStats, sampled: int, in_core: int, core: int) -> Measures:
+    """From the genome's k-mers in the surveyed ranges, and those of them in a core of this size."""
+    return Measures(*stats, in_core / max(sampled, 1), in_core / max(core, 1))
+
+
+def as_columns(genomes: Iterable[Measures]) -> dict[str, list[Any]]:
+    return dict(zip(Measures._fields, map(list, zip(*genomes, strict=True)), strict=True))
 
 
 def verdict(genome: Measures, standard: dict[str, Any]) -> str:
@@ -71,9 +81,8 @@ def survey_assemblies(shards: KmerShards, qc: bool = True) -> tuple[Survey, np.n
         passed = {name for name in status if status[name] == OK}
         if passed == among or not passed:
             break
-    columns = map(list, zip(*view.measures.values(), strict=True))
-    measures = dict(zip(Measures._fields, columns, strict=True))
-    budget = min(_MOST_MARKERS, _MOST_CALLS // max(1, len(passed)))
+    measures = as_columns(view.measures.values())
+    budget = min(_MOST_MARKERS, MOST_CALLS // max(1, len(passed)))
     threshold = threshold_for(budget, view.informative)
     return Survey("assemblies", status, measures, view.standard, shards.k, threshold), view.core
 
@@ -120,5 +129,4 @@ class _View:
             in_core = lane_counts(block.bits, find(self.core, block.features)[0]).tolist()
             for name, own, core in zip(lanes, sampled, in_core, strict=False):
                 if name is not None:
-                    shares = core / max(own, 1), core / max(len(self.core), 1)
-                    yield name, Measures(*self._shards.stats[name], *shares)
+                    yield name, measures_of(self._shards.stats[name], own, core, len(self.core))

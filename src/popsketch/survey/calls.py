@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from popsketch.limits import MOST_CALLS
 from popsketch.shards.alleles import count_sites
 from popsketch.shards.frequencies import find
 from popsketch.shards.lanes import lane_counts, lane_mask, lanes_of
@@ -13,7 +14,6 @@ from popsketch.shards.vector_file import VectorFile
 from popsketch.survey.result import MOSTLY_MISSING, OK, Survey
 
 MOST_MISSING = 0.5
-_MOST_CALLS = 4_000_000_000  # sites times samples, held by the clustering at 5 bits each
 
 
 def missing_verdicts(samples: list[str], missing: np.ndarray, qc: bool) -> dict[str, str]:
@@ -35,14 +35,14 @@ def survey_snps(path: Path, qc: bool = True) -> Survey:
         missing = np.where([name in passed for name in samples], again, missing)
         status = missing_verdicts(samples, missing, qc)
         passed, sites = {name for name in samples if status[name] == OK}, sites_again
-    threshold = threshold_for(_MOST_CALLS // max(1, len(passed)), sites)
+    threshold = threshold_for(MOST_CALLS // max(1, len(passed)), sites)
     measures = {"missing_share": missing.tolist()}
     return Survey(shard.metadata["kind"], status, measures, {"sites": sites}, None, threshold)
 
 
 def survey_matrix(path: Path, qc: bool = True) -> Survey:
     file = VectorFile(path)
-    samples = sorted(file.samples)
+    samples = file.samples
     absent = np.isnan(file.read(samples))
     missing = absent[:, ~absent.all(axis=0)].mean(axis=1)
     status, measures = missing_verdicts(samples, missing, qc), {"missing_share": missing.tolist()}
