@@ -8,6 +8,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Parallel workers must agree on the tests' names, and bytes may hold a time, as gzip's do.
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public data sets, which is not part of the repository."""
