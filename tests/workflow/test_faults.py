@@ -15,11 +15,18 @@ def errors(done):
     return done.stderr[done.stderr.index("Error:") :]
 
 
+def heed_interrupts():
+    """A shell's background job, as CI may be, passes on that they are to be ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_a_run_stopped_at_any_stage_resumes(assemblies, tmp_path):
     out, stops = tmp_path / "out", [signal.SIGKILL, signal.SIGINT]
     for at, rule in enumerate(["count", "survey", "project", "cluster", "report"]):
         child = subprocess.Popen(
-            command("popsketch", "run", assemblies, "-o", out), stderr=subprocess.PIPE
+            command("popsketch", "run", assemblies, "-o", out),
+            stderr=subprocess.PIPE,
+            preexec_fn=heed_interrupts,
         )
         while not list(out.glob(f".popsketch/events/{rule}*")):
             assert child.poll() is None, child.stderr.read()
