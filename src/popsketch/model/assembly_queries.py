@@ -13,8 +13,8 @@ from popsketch.model.contents import Kmers, Model
 from popsketch.model.queries import Queries
 from popsketch.project.signs import add_projection
 from popsketch.shards.count import count_genome
-from popsketch.shards.frequencies import find
 from popsketch.shards.sampling import is_sampled, threshold_over
+from popsketch.shards.sorted_ids import find
 from popsketch.shards.store import Block
 from popsketch.survey.assemblies import Measures, as_columns, measures_of, verdict
 from popsketch.survey.result import OK

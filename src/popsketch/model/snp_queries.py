@@ -12,11 +12,11 @@ from popsketch.inputs.names import a_few
 from popsketch.model.contents import Model
 from popsketch.model.queries import Queries, called_queries
 from popsketch.shards.alleles import count_sites
-from popsketch.shards.frequencies import find
 from popsketch.shards.lanes import lane_counts, lane_mask, lanes_of, pack_flags
 from popsketch.shards.layout import SNPS_FILE
 from popsketch.shards.sites import UNKNOWN_BASE, VARIABLE, Sites, read_sites
 from popsketch.shards.snps import build_snp_shards
+from popsketch.shards.sorted_ids import find
 from popsketch.shards.store import Block, IndicatorFile
 
 # Other sites show a base that the model has never seen about half of the time, and a new

@@ -11,15 +11,13 @@ from popsketch.kernels.bits import transpose_bits
 from popsketch.project.gram import add_gram
 from popsketch.project.signs import add_projection, add_signs_by_pattern
 from popsketch.project.spec import Spec
-from popsketch.shards.frequencies import join_batches, kmer_frequencies
+from popsketch.shards.frequencies import join_batches
 from popsketch.shards.lanes import lane_mask, lanes_of
 from popsketch.shards.manifest import LANES
 from popsketch.shards.packs import KmerShards
 from popsketch.shards.sampling import is_sampled
 from popsketch.shards.store import Block
 from popsketch.survey.result import Survey
-
-_JOINED_WORDS = 1 << 24
 
 
 class KmerShard:
@@ -70,10 +68,4 @@ class KmerShard:
             self._markers.append(Block(kmers, in_order))
 
     def _joined(self, blocks: list[Block], fewest: int) -> Iterator[Block]:
-        pairs = zip(blocks, self._masks, strict=True)
-        kmers, counts = kmer_frequencies(Block(ids, bits & mask) for (ids, bits), mask in pairs)
-        kmers = kmers[(counts >= fewest) & (counts <= len(self._lanes) - fewest)]
-        step = _JOINED_WORDS // len(blocks)
-        for first in range(0, len(kmers), step):
-            some = kmers[first : first + step]
-            yield Block(some, join_batches(blocks, some))
+        return join_batches(blocks, self._masks, fewest, len(self._lanes) - fewest)

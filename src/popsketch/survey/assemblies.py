@@ -10,10 +10,11 @@ import pyarrow.parquet as pq
 
 from popsketch.files import atomic_path
 from popsketch.limits import MOST_CALLS
-from popsketch.shards.frequencies import find, kmer_frequencies
+from popsketch.shards.frequencies import Census
 from popsketch.shards.lanes import lane_counts, lane_mask
 from popsketch.shards.packs import RANGES, GenomeStats, KmerShards
 from popsketch.shards.sampling import threshold_for
+from popsketch.shards.sorted_ids import find
 from popsketch.shards.store import Block, reading, to_arrow, to_numpy
 from popsketch.survey.result import ANOTHER_SPECIES, INCOMPLETE, OK, TWO_STRAINS, Survey
 
@@ -105,12 +106,11 @@ class _View:
         self._shards = shards
         usual_kmers = np.median([shards.stats[name].kmers for name in among] or [0])
         self._ranges = min(RANGES, int(RANGES * _SAMPLED_KMERS / max(usual_kmers, 1)) + 1)
-        kmers, counts = kmer_frequencies(
-            Block(block.features, block.bits & lane_mask(lanes, among))
-            for lanes, block in self._blocks()
-        )
-        self.core = kmers[2 * counts > len(among)]
-        informative = np.count_nonzero((counts >= 2) & (counts <= len(among) - 2))
+        census = Census()
+        for lanes, block in self._blocks():
+            census.add(block, lane_mask(lanes, among))
+        self.core = np.sort(census.kmers[2 * census.counts > len(among)])
+        informative = np.count_nonzero((census.counts >= 2) & (census.counts <= len(among) - 2))
         self.informative = int(informative) * RANGES // self._ranges
         self.measures = dict(sorted(self._measure()))
         typical = [self.measures[name] for name in among] or [Measures(0, 0, 0, 0, 0)]

@@ -6,9 +6,9 @@ import numpy as np
 
 from popsketch.limits import MOST_CALLS
 from popsketch.shards.alleles import count_sites
-from popsketch.shards.frequencies import find
 from popsketch.shards.lanes import lane_counts, lane_mask, lanes_of
 from popsketch.shards.sampling import EVERYTHING, threshold_for
+from popsketch.shards.sorted_ids import find
 from popsketch.shards.store import IndicatorFile
 from popsketch.shards.vector_file import VectorFile
 from popsketch.survey.result import MOSTLY_MISSING, OK, Survey
