@@ -67,8 +67,9 @@ def write_indicators(
         pq.ParquetWriter(
             partial,
             schema,
-            compression="zstd",
-            compression_level=1,
+            # Bit-packing does as well on k-mers as zstd, and on single words so, nearly, does LZ4.
+            column_encoding={"feature": "DELTA_BINARY_PACKED"},
+            compression={"feature": "none", "samples": "lz4" if words == 1 else "zstd"},
             use_dictionary=False,
             write_statistics=False,
             write_page_checksum=True,
