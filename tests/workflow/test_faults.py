@@ -62,6 +62,14 @@ def test_bad_input_gets_one_message_and_spares_earlier_results(alignment, tmp_pa
     assert results(out) == before
 
 
+@pytest.mark.parametrize("kind", ["alignment", "assemblies"])
+def test_excluding_a_stranger_is_bad_usage(kind, request, tmp_path):
+    config = saved(tmp_path / "mine.yaml", "exclude: [a00, z99]")
+    options = ["-o", tmp_path / "out", "--configfile", config]
+    failed = popsketch("run", request.getfixturevalue(kind), *options, code=2)
+    assert "no sample named z99," in errors(failed)
+
+
 def test_a_damaged_shard_is_an_error_and_is_then_rebuilt(assemblies, tmp_path):
     out = tmp_path / "out"
     popsketch("run", assemblies, "-o", out)

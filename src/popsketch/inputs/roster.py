@@ -1,14 +1,26 @@
-"""The samples of an alignment or a VCF: sound names, each once, less those to exclude."""
+"""An input's samples: sound names, each once, less those to exclude."""
 
 import logging
 from collections.abc import Iterable
 from pathlib import Path
 
 from popsketch import limits
-from popsketch.errors import InputError
+from popsketch.errors import InputError, UsageError
 from popsketch.inputs.names import a_few
 
 log = logging.getLogger(__name__)
+
+
+def check_exclusion(path: Path, samples: list[str], exclude: set[str]) -> None:
+    if unknown := sorted(exclude.difference(samples)):
+        raise UsageError(
+            f"{path}: has no sample named {a_few(unknown)}, which 'exclude' lists. "
+            f"Its samples are {a_few(samples)}. Mend the setting."
+        )
+    if len(exclude) == len(samples):
+        raise UsageError(f"{path}: 'exclude' lists every sample. Keep one or more.")
+    if exclude:
+        log.info(f"Excluded {len(exclude)} sample(s): {a_few(sorted(exclude))}.")
 
 
 class Roster:
@@ -46,16 +58,9 @@ class Roster:
         return True
 
     def finish(self) -> None:
-        if unknown := sorted(self._exclude - self._places.keys()):
-            raise InputError(
-                f"{self._path}: has no sample named {a_few(unknown)}, which 'exclude' lists. "
-                f"Its samples are {a_few(list(self._places))}. Mend the setting."
-            )
-        if not self.kept:
-            cause = "'exclude' lists every sample" if self._exclude else "holds no sample"
-            raise InputError(f"{self._path}: {cause}. Give one sample or more.")
-        if self._exclude:
-            log.info(f"Excluded {len(self._exclude)} sample(s): {a_few(sorted(self._exclude))}.")
+        if not self._places:
+            raise InputError(f"{self._path}: holds no sample. Give one sample or more.")
+        check_exclusion(self._path, list(self._places), self._exclude)
         if "Reference" in self.kept:
             log.info(
                 f"{self._path}: 'Reference', as snippy names its reference genome, is kept as a "

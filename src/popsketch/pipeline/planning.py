@@ -8,7 +8,7 @@ from popsketch.errors import UsageError
 from popsketch.files import checksum, digest_of, file_state, read_json
 from popsketch.inputs.kind import input_kind
 from popsketch.inputs.labels import read_label_table
-from popsketch.inputs.names import a_few
+from popsketch.inputs.roster import check_exclusion
 from popsketch.inputs.sheet import list_assemblies
 from popsketch.model.index import INDEX, find_model
 from popsketch.newick import read_tree
@@ -69,14 +69,9 @@ def make_plan(given: Settings, command: list[str], jobs: int) -> Plan:
 
 
 def _assemblies(settings: Settings) -> dict[str, Path]:
-    found, excluded = list_assemblies(Path(settings["input"])), set(settings["exclude"])
-    if unknown := sorted(excluded - found.keys()):
-        raise UsageError(
-            f"{settings['input']}: has no sample named {a_few(unknown)}, which 'exclude' lists. "
-            f"Its samples are {a_few(list(found))}. Mend the setting."
-        )
-    if excluded == found.keys():
-        raise UsageError("'exclude' lists every sample. Keep one or more.")
+    source, excluded = Path(settings["input"]), set(settings["exclude"])
+    found = list_assemblies(source)
+    check_exclusion(source, list(found), excluded)
     return {name: path for name, path in found.items() if name not in excluded}
 
 
