@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python >=3.11,<3.14
-  - biopython >=1.84
+  - biopython >=1.85
   - jinja2 >=3.1
   - jsonschema >=4.20
   - matplotlib-base >=3.9

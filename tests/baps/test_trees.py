@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from plain_baps import loci_of_bases, random_bases
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import cut_tree, linkage
 
 from popsketch.baps.cut import best_cut
 from popsketch.baps.space import exact_space, projected_afresh, space_of
@@ -24,7 +24,7 @@ def test_ward_is_scipys(count, seed):
     space, theirs = space_of(points, None), linkage(points, "ward")
     costs = ward_merges(space.squares, np.arange(count), np.ones(count, np.int64))[1]
     assert np.sqrt(2 * np.sort(costs)) == pytest.approx(theirs[:, 2], rel=1e-5)
-    tree, labels = ward_top(space, np.arange(count), 4), fcluster(theirs, 4, "maxclust")
+    tree, labels = ward_top(space, np.arange(count), 4), cut_tree(theirs, min(4, count))[:, 0]
     tips = set(range(len(tree.start))) - set(tree.parent)
     ours = sorted(sorted(tree.order[tree.start[tip] : tree.stop[tip]]) for tip in tips)
     assert ours == sorted(list(np.flatnonzero(labels == label)) for label in set(labels))
