@@ -1,4 +1,5 @@
 import csv
+import re
 
 from Bio import Phylo
 from genomes import HOSTILE_NAMES, KEPT_NAMES, lineages, saved, write_fasta
@@ -43,6 +44,10 @@ def test_ids_are_the_tips_and_colours_match(tmp_path):
     assert {
         tip: (c, colour) for tip, colour, c in (line.split("\t") for line in data.splitlines())
     } == microreact
+    # GrapeTree cuts a tree at this punctuation, whatever the quotes.
+    plain = re.findall(r"[(,]([^(),:;]+):", (folder / "plain_names/tree.nwk").read_text())
+    assert sorted(plain) == sorted(row["ID"] for row in table(folder / "plain_names/grapetree.tsv"))
+    assert len(set(plain)) == len(population)
     assert "not a phylogeny" in " ".join((folder / "README.txt").read_text().split())
 
 

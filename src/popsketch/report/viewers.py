@@ -107,8 +107,8 @@ def _readme(results: Results, shown: Tree, tree: Path | None, renamed: int, plai
     if plain:
         notes.append(
             "Some names hold a space or one of ( ) [ ] : ; | which not every viewer reads in a "
-            f"tree. If tips lack their colours, use the files in {_PLAIN_FOLDER}/, where those "
-            "characters are underscores."
+            f"tree. In {_PLAIN_FOLDER}/ those characters are underscores. Use its files for "
+            "GrapeTree, and for another viewer if tips lack their colours."
         )
     title = "The clusters in tree viewers, in the colours of report.html"
     return "\n\n".join([title, _INSTRUCTIONS, *(fill(note, 90) for note in notes)]) + "\n"
