@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from Bio import Phylo
@@ -121,6 +122,29 @@ def test_bad_arguments_stop_before_anything_is_written(
     assert main(["run", str(alignment), "-o", str(tmp_path / "out"), *options]) == code
     assert message in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_file_is_no_folder_for_results(alignment, tmp_path, capsys):
+    theirs = saved(tmp_path / "clusters.csv", "mine")
+    assert main(["run", str(alignment), "-o", str(theirs)]) == 2
+    assert "is a file. Give a folder" in capsys.readouterr().err
+
+
+def test_many_inputs_are_pointed_to_a_folder(assemblies, tmp_path):
+    failed = popsketch("run", *assemblies.iterdir(), "-o", tmp_path / "out", code=2)
+    assert "give their folder or a sample sheet" in failed.stderr
+
+
+def test_slurm_without_its_plugin_says_what_to_install(alignment, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "snakemake_executor_plugin_slurm", None)
+    assert main(["run", str(alignment), "-o", str(tmp_path / "out"), "--profile", "slurm"]) == 2
+    assert "pip install snakemake-executor-plugin-slurm" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("mode", [[], ["--dry-run"]])
+def test_an_option_that_snakemake_refuses_is_bad_usage(mode, alignment, tmp_path):
+    options = ["-o", tmp_path / "out", "--", "--no-such-option", *mode]
+    assert "refuses its options" in popsketch("run", alignment, *options, code=2).stderr
 
 
 def test_bare_snakemake_runs_the_example_a_config_and_assign(alignment, tmp_path):

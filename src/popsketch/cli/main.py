@@ -2,12 +2,14 @@
 
 import argparse
 import logging
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
 
 from popsketch import __version__
 from popsketch.errors import PopsketchError, explain_os_error
+from popsketch.inputs.names import a_few
 
 _COMMANDS = {
     "run": "sort genomes into nested populations",
@@ -21,7 +23,7 @@ _INTERRUPTED = 130
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     at = argv.index("--") if argv[:1] == ["run"] and "--" in argv else len(argv)
-    args = _parser(argv[:1]).parse_args(argv[:at])
+    args = _parse(argv[:at])
     args.snakemake_options, args.argv = argv[at + 1 :], ["popsketch", *argv]
     log, terminal = logging.getLogger("popsketch"), logging.StreamHandler()
     log.setLevel(logging.INFO)
@@ -40,6 +42,17 @@ def main(argv: list[str] | None = None) -> int:
     finally:
         log.removeHandler(terminal)
     return 0
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = _parser(argv[:1])
+    args, extra = parser.parse_known_args(argv)
+    if extra:
+        # What a shell makes of genomes/*.fa.
+        many_inputs = "input" in args and all(map(os.path.isfile, extra))
+        advice = ". INPUT is one path: for assemblies, give their folder or a sample sheet."
+        parser.error(f"unrecognized arguments: {a_few(extra)}{advice * many_inputs}")
+    return args
 
 
 def _parser(chosen: list[str]) -> argparse.ArgumentParser:

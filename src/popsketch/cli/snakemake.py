@@ -7,6 +7,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -40,6 +41,11 @@ def profile_options(profile: str | None, given: list[str]) -> list[str]:
         )
     if profile is None:
         return given
+    if profile == "slurm" and not find_spec("snakemake_executor_plugin_slurm"):
+        raise UsageError(
+            "The slurm profile needs Snakemake's plugin. "
+            "Install it with: pip install snakemake-executor-plugin-slurm"
+        )
     for folder in (Path(profile), bundle.PROFILES / profile):
         if any(folder.glob("config*.yaml")):
             return ["--profile", str(folder.absolute()), *given]
@@ -49,8 +55,11 @@ def profile_options(profile: str | None, given: list[str]) -> list[str]:
 def inspect_with_snakemake(plan: Plan, options: list[str]) -> None:
     with TemporaryDirectory() as folder:
         write_plan(plan, Path(folder))
-        if subprocess.run(_command(plan, folder, options), check=False).returncode:
-            raise PopsketchError("Snakemake failed.")
+        code = subprocess.run(_command(plan, folder, options), check=False).returncode
+    if code == _SNAKEMAKE_USAGE:
+        raise UsageError("Snakemake refuses its options.")
+    if code:
+        raise PopsketchError("Snakemake failed.")
 
 
 def run_with_snakemake(plan: Plan, options: list[str], lock: RunLock) -> None:

@@ -92,7 +92,7 @@ def _names_by_fingerprint(assemblies: Mapping[str, Path], k: int) -> dict[str, s
 def _saved_contents(folder: Path) -> list[list[str]]:
     try:
         return read_json(folder / SAVED_PLAN)
-    except (FileNotFoundError, ValueError):  # losing the plan costs only a new count
+    except (OSError, ValueError):  # losing the plan costs only a new count
         return []
 
 
