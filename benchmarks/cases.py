@@ -49,7 +49,7 @@ def _baps_sc(data: Path) -> Truth:
     return Truth(data / "ma616" / "labels.tsv", "baps_sc")
 
 
-def _simulated(kind: str, level: str, peer: str | None = None, **recipe: int) -> Case:
+def _simulated(kind: str, level: str, peer: str | None = None, **recipe: int | str) -> Case:
     def make(_: Path, folder: Path) -> tuple[Path, Truth]:
         if not (folder / TRUTH).exists():
             simulate(Recipe(**recipe), folder, [kind])
@@ -71,6 +71,9 @@ CASES = {
     "snps-100000": _simulated("alignment", "level_2", samples=100_000, sites=20_000, lineages=40),
     "assemblies-600": _simulated("assemblies", "level_2", samples=600),
     "assemblies-6000": _simulated("assemblies", "level_2", samples=6000),
+    "assemblies-clonal": _simulated(
+        "assemblies", "level_2", samples=1000, genome_length=4_400_000, lineages=8, preset="clonal"
+    ),
     "genomes-250": _simulated("genome-alignment", "level_1", samples=250, genome_length=4_000_000),
     "genomes-1000": _simulated(
         "genome-alignment", "level_1", samples=1000, genome_length=4_000_000
