@@ -9,6 +9,7 @@ from genomes import HOSTILE_NAMES, KEPT_NAMES, lineages, saved, write_assemblies
 from runs import ROOT, by_letter, call, groups, jobs_run, popsketch, results, rows_of
 
 from popsketch.cli.main import main
+from popsketch.cli.snakemake import profile_options
 from popsketch.files import read_json
 from popsketch.tables import write_table
 
@@ -139,6 +140,9 @@ def test_slurm_without_its_plugin_says_what_to_install(alignment, tmp_path, monk
     monkeypatch.setitem(sys.modules, "snakemake_executor_plugin_slurm", None)
     assert main(["run", str(alignment), "-o", str(tmp_path / "out"), "--profile", "slurm"]) == 2
     assert "pip install snakemake-executor-plugin-slurm" in capsys.readouterr().err
+    monkeypatch.chdir(tmp_path)
+    own = saved(tmp_path / "slurm/config.yaml", "executor: cluster-generic").parent
+    assert profile_options("slurm", []) == ["--profile", str(own)]
 
 
 @pytest.mark.parametrize("mode", [[], ["--dry-run"]])

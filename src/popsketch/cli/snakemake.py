@@ -41,15 +41,21 @@ def profile_options(profile: str | None, given: list[str]) -> list[str]:
         )
     if profile is None:
         return given
-    if profile == "slurm" and not find_spec("snakemake_executor_plugin_slurm"):
+    for folder in (Path(profile), bundle.PROFILES / profile):
+        if any(folder.glob("config*.yaml")):
+            _check_plugin(folder)
+            return ["--profile", str(folder.absolute()), *given]
+    return ["--profile", profile, *given]
+
+
+def _check_plugin(profile: Path) -> None:
+    """A user's own profile named slurm may well use another executor."""
+    is_ours = profile.resolve() == bundle.PROFILES / "slurm"
+    if is_ours and not find_spec("snakemake_executor_plugin_slurm"):
         raise UsageError(
             "The slurm profile needs Snakemake's plugin. "
             "Install it with: pip install snakemake-executor-plugin-slurm"
         )
-    for folder in (Path(profile), bundle.PROFILES / profile):
-        if any(folder.glob("config*.yaml")):
-            return ["--profile", str(folder.absolute()), *given]
-    return ["--profile", profile, *given]
 
 
 def inspect_with_snakemake(plan: Plan, options: list[str]) -> None:
