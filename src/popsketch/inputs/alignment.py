@@ -14,6 +14,7 @@ from popsketch import limits
 from popsketch.errors import InputError
 from popsketch.inputs.alignment_text import Title, alignment_text
 from popsketch.inputs.chunks import Span
+from popsketch.inputs.mistakes import AMINO_ACIDS_ONLY
 from popsketch.inputs.roster import Roster
 from popsketch.kernels.bits import popcount, trailing_zeros
 from popsketch.kernels.byte_masks import bytes_equal, bytes_up_to, letters_equal
@@ -25,7 +26,6 @@ CALLED, LOW, HIGH = range(3)
 
 _A, _C, _G, _T, _U, _N, _X, _GAP, _UNKNOWN, _DOT, _SPACE = b"acgtunx-?. "
 _IS_MISSING = np.isin(np.arange(256), list(b"RYSWKMBDHVryswkmbdhv~"))
-_AMINO_ACIDS = b"EFIJLOPQZ*"
 _ONE = np.uint64(1)
 
 
@@ -126,7 +126,7 @@ class AlignmentReader:
             character = bytes(span.buffer[foreign : foreign + 1])
             cause = (
                 "as protein sequences do. Give an alignment of nucleotides"
-                if character.upper() in _AMINO_ACIDS
+                if character.upper() in AMINO_ACIDS_ONLY
                 else "which is no base, IUPAC code or gap. Remove it, or write N for a missing base"
             )
             raise InputError(f"{self.path}: {place} holds {repr(character)[1:]}, {cause}.")

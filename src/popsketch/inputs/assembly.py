@@ -10,16 +10,15 @@ from popsketch.errors import InputError
 from popsketch.files import open_input
 from popsketch.inputs.assembly_annotated import flat_file_as_fasta, skip_gff_annotation
 from popsketch.inputs.assembly_fasta import CHUNK_BYTES, Assembly, FastaPacker
+from popsketch.inputs.mistakes import AMINO_ACIDS_ONLY, NOT_READS
 from popsketch.limits import MAX_GENOME_BASES
 
 _FLAT_FILE = re.compile(rb"LOCUS |ID   ")
 _GFF = re.compile(rb"##(gff-version|sequence-region)|([^\t]+\t){3}\d+\t\d+\t")
-_AMINO_ACIDS_ONLY = b"EFIJLOPQZ*"
 
-_NOT_READS = "popsketch needs assemblies or variant calls: assemble the reads, or call variants."
 _MISTAKES = [
-    (rb"BAM\x01|CRAM|@(HD|SQ|RG|PG)\t", f"holds aligned reads (BAM, CRAM or SAM). {_NOT_READS}"),
-    (rb"@", f"holds reads (FASTQ). {_NOT_READS}"),
+    (rb"BAM\x01|CRAM|@(HD|SQ|RG|PG)\t", f"holds aligned reads (BAM, CRAM or SAM). {NOT_READS}"),
+    (rb"@", f"holds reads (FASTQ). {NOT_READS}"),
     (rb"<", "is an HTML or XML page, not an assembly. Download it again."),
     (
         rb"##fileformat=VCF|BCF",
@@ -105,7 +104,7 @@ def _what_else(line: bytes, number: int) -> str:
 
 def _why_foreign(byte: bytes) -> str:
     cause = f"{_shown(byte)} is not a nucleotide code"
-    if byte.upper() in _AMINO_ACIDS_ONLY:
+    if byte.upper() in AMINO_ACIDS_ONLY:
         return f"{cause}. If these are protein sequences, give the genome's DNA instead."
     return f"{cause}. Mend the line, or copy the file again."
 

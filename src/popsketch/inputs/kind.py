@@ -7,6 +7,7 @@ from typing import Literal
 
 from popsketch.errors import InputError
 from popsketch.files import open_input
+from popsketch.inputs.mistakes import NOT_READS
 from popsketch.inputs.sheet import is_sheet
 
 Kind = Literal["assemblies", "alignment", "vcf", "matrix"]
@@ -22,14 +23,13 @@ _FORMATS = {
     "bcf": rb"BCF[\x02\x04]",
     "parquet": rb"PAR1",
 }
-_READS = "popsketch needs assemblies or variant calls: assemble the reads, or call variants."
 _AS_FASTA = "Convert it to a FASTA alignment."
 _REFUSALS = {
     rb"\Z": "is empty. Check the step that made it.",
     rb"(?i)<(!doctype|html|head|body|\?xml|!--)": "is a web page. Download the file itself.",
     rb"version https://git-lfs": "is a Git LFS pointer, not the data. Run 'git lfs pull'.",
-    rb"@.*[\r\n]+[A-Za-z.]+([\r\n]+\+|\Z)": f"holds sequencing reads (FASTQ). {_READS}",
-    rb"BAM\x01|CRAM[\x01-\x04]|@(HD|SQ|RG|PG)\t": f"holds reads (SAM, BAM or CRAM). {_READS}",
+    rb"@.*[\r\n]+[A-Za-z.]+([\r\n]+\+|\Z)": f"holds sequencing reads (FASTQ). {NOT_READS}",
+    rb"BAM\x01|CRAM[\x01-\x04]|@(HD|SQ|RG|PG)\t": f"holds reads (SAM, BAM or CRAM). {NOT_READS}",
     rb"LOCUS  |ID   .*;|##gff-version": (
         "is one annotated assembly. Give a folder of assemblies, or a sample sheet that lists them."
     ),

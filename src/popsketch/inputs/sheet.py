@@ -9,6 +9,7 @@ from pathlib import Path
 
 from popsketch.errors import InputError
 from popsketch.inputs.delimited import NUMBER, is_missing, is_parquet, note_title, open_table
+from popsketch.inputs.mistakes import NOT_READS
 from popsketch.inputs.names import (
     ASSEMBLY_ENDINGS,
     FASTA_ENDINGS,
@@ -21,7 +22,6 @@ from popsketch.inputs.sheet_layout import find_layout
 
 log = logging.getLogger(__name__)
 
-_NOT_READS = "popsketch needs assemblies or variant calls: assemble the reads, or call variants."
 # Control characters, and what Python makes of a file name that is not UTF-8.
 _UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -101,7 +101,7 @@ def _from_folder(folder: Path) -> dict[str, Path]:
     chosen = [(name, file) for name, files in files_of.items() for file in _best_format(files)]
     if not chosen:
         if any(file_ending(file.name) in READ_ENDINGS for file in entries):
-            raise InputError(f"{folder}: holds sequencing reads. {_NOT_READS}")
+            raise InputError(f"{folder}: holds sequencing reads. {NOT_READS}")
         raise InputError(
             f"{folder}: holds no file ending in {', '.join(ASSEMBLY_ENDINGS)}, compressed or not. "
             "Subfolders are not searched: for those, or other endings, give a sample sheet."
@@ -135,7 +135,7 @@ def _from_sheet(sheet: Path) -> dict[str, Path]:
     for row in rows:
         cell = row.cell(layout.paths)
         if file_ending(cell) in READ_ENDINGS:
-            raise InputError(f"{sheet}, line {row.line}: {cell} holds reads. {_NOT_READS}")
+            raise InputError(f"{sheet}, line {row.line}: {cell} holds reads. {NOT_READS}")
         file = sheet.absolute().parent / os.path.expanduser(cell)
         if layout.names is None:
             name = assembly_name(file) or split_ending(file.name)[0]
