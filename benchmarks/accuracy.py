@@ -8,21 +8,22 @@ from statistics import fmean
 import numpy as np
 from cases import ma616_assemblies
 
-from popsketch.baps.calls import Calls
-from popsketch.baps.loci import loci_of, shared_codes
-from popsketch.baps.score import baps_score
 from popsketch.evaluate.metrics import compare
-from popsketch.fit.names import Naming
-from popsketch.fit.result import Fit
-from popsketch.inputs.labels import read_labels
-from popsketch.inputs.sheet import list_assemblies
-from popsketch.model.assembly_queries import read_assembly_queries
+from popsketch.methods.baps.loci import loci_of, shared_codes
+from popsketch.methods.baps.score import baps_score
 from popsketch.model.assign import read_queries
 from popsketch.model.contents import model_of
+from popsketch.model.fit.names import Naming
+from popsketch.model.fit.result import Fit
 from popsketch.model.placing import place_queries
-from popsketch.pipeline.settings import merge_settings
-from popsketch.stages.clustering import fit_planned
-from popsketch.stages.in_process import project_here
+from popsketch.samples.labels import read_labels
+from popsketch.samples.sheet import list_assemblies
+from popsketch.settings.values import merge_settings
+from popsketch.sources.assemblies.queries import read_assembly_queries
+from popsketch.sources.interface import QueryOptions
+from popsketch.steps.clustering import fit_planned
+from popsketch.steps.in_process import project_here
+from popsketch.store.calls import Calls
 
 _BIN = "16"  # of baps_sc: unrelated rare lineages
 _SNP_SETS = {
@@ -33,7 +34,7 @@ _SNP_SETS = {
 }
 
 
-class Bench:
+class TrialRunner:
     def __init__(self, data: Path, work: Path, cores: int) -> None:
         self.data, self._work, self._cores = data, work, cores
         self.lineage = read_labels(data / "ma616" / "labels.tsv")["baps_sc"]
@@ -55,13 +56,13 @@ class Bench:
             chosen = {name: file for name, file in list_assemblies(path).items() if name in samples}
             queries = read_assembly_queries(self.model, chosen, self._cores)
         else:
-            queries = read_queries(self.model, path, None, False, self._cores)
+            queries = read_queries(self.model, path, QueryOptions(threads=self._cores))
         found = place_queries(self.model, queries, self._cores)
         cluster_of = dict(zip(found.placed, found.levels[0], strict=True))
         return [cluster_of[name] for name in samples]
 
 
-def scores(bench: Bench) -> None:
+def scores(bench: TrialRunner) -> None:
     for name, file in _SNP_SETS.items():
         fits = [bench.fit(bench.data / name / file, seed=seed) for seed in range(1, 6)]
         ours = [found.clustering.levels[0].score for found in fits]
@@ -74,7 +75,7 @@ def scores(bench: Bench) -> None:
             print("  level 2 against hierBAPS:", _agreement(fits, level_2, level=1))
 
 
-def lineages(bench: Bench) -> None:
+def lineages(bench: TrialRunner) -> None:
     routes, first = bench.routes | {"VCF": bench.data / "ma616" / "snps.vcf.gz"}, {}
     for route, path in routes.items():
         fits = [bench.fit(path, seed=seed) for seed in range(1, 6)]
@@ -87,7 +88,7 @@ def lineages(bench: Bench) -> None:
     print(f"ma616 SNPs against VCF: ARI {compare(first['SNPs'], first['VCF']).ari:.3f}")
 
 
-def paper_methods(bench: Bench) -> None:
+def paper_methods(bench: TrialRunner) -> None:
     for route, path in bench.routes.items():
         for settings in ({"method": "rp-depddp"}, {"method": "rp-kmeans", "clusters": 16}):
             fits = (bench.fit(path, seed=seed, **settings) for seed in range(1, 11))
@@ -96,7 +97,7 @@ def paper_methods(bench: Bench) -> None:
             print(f"ma616 {route}, {settings['method']}: mean purity {purity:.3f}, V {v:.3f}")
 
 
-def placing(bench: Bench) -> None:
+def placing(bench: TrialRunner) -> None:
     samples = sorted(bench.lineage)
     counted = [name for name in samples if bench.lineage[name] != _BIN]
     for route, path in bench.routes.items():
@@ -153,7 +154,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("results/benchmarks"))
     parser.add_argument("--cores", type=int, default=2)
     args = parser.parse_args()
-    bench = Bench(args.data.absolute(), args.work.absolute(), args.cores)
+    bench = TrialRunner(args.data.absolute(), args.work.absolute(), args.cores)
     for name in args.parts or parts:
         parts[name](bench)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from measure import Truth
 from xopen import xopen
 
-from popsketch.simulate.recipe import Recipe
+from popsketch.settings.recipe import Recipe
 from popsketch.simulate.write import FILES, TRUTH, simulate
 
 

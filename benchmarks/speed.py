@@ -8,7 +8,7 @@ from pathlib import Path
 import measure
 from cases import CASES
 
-from popsketch.simulate.recipe import Recipe
+from popsketch.settings.recipe import Recipe
 from popsketch.simulate.write import FILES, TRUTH, simulate
 
 _HEADER = ("Case", "Tool", "Seconds", "Peer ÷ ours", "Largest job, MB", "Disk, MB", "V-measure")

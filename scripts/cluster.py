@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.clustering", "cluster", stage="cluster")
+run_job("popsketch.steps.clustering", "cluster", stage="cluster")

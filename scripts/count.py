@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.reading", "count")
+run_job("popsketch.steps.reading", "count")

@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.judging", "evaluate", stage="evaluate")
+run_job("popsketch.steps.evaluate", "evaluate", stage="evaluate")

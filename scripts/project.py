@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.projecting", "project")
+run_job("popsketch.steps.projecting", "project")

@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.provenance", "provenance", stage="provenance")
+run_job("popsketch.steps.provenance", "provenance", stage="provenance")

@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.reporting", "report", stage="report")
+run_job("popsketch.steps.reporting", "report", stage="report")

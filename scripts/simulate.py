@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.reading", "simulate", stage="simulate")
+run_job("popsketch.steps.reading", "simulate", stage="simulate")

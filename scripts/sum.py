@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.projecting", "add_up", stage="project")
+run_job("popsketch.steps.projecting", "add_up", stage="project")

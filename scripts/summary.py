@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.judging", "summary", stage="summary")
+run_job("popsketch.steps.evaluate", "summary", stage="summary")

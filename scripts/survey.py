@@ -1,3 +1,3 @@
 from popsketch.pipeline.job import run_job
 
-run_job("popsketch.stages.surveying", "survey", stage="survey")
+run_job("popsketch.steps.surveying", "survey", stage="survey")

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from popsketch.baps.calls import bits_of_codes
-from popsketch.baps.loci import loci_of, shared_codes
+from popsketch.methods.baps.loci import loci_of, shared_codes
+from popsketch.store.calls import bits_of_codes
 
 
 def random_bases(samples, sites, seed):

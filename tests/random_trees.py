@@ -1,4 +1,4 @@
-from popsketch.hierarchy import Tree
+from popsketch.core.trees import Tree
 
 
 def random_tree(names, chance, widest=3):

@@ -6,10 +6,10 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from popsketch.pipeline.settings import merge_settings
-from popsketch.stages import clustering, judging, reporting
-from popsketch.stages.in_process import project_here
-from popsketch.tables import read_own_table
+from popsketch.core.tables import read_own_table
+from popsketch.settings.values import merge_settings
+from popsketch.steps import clustering, evaluate, reporting
+from popsketch.steps.in_process import project_here
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ("clusters.csv", "summary.tsv", "metrics.tsv", "projection.parquet")
@@ -23,8 +23,8 @@ def run_here(path, out, threads=1, report=False, **settings):
     job = project_here(path, merge_settings([given]), out, threads)
     for work in (
         clustering.cluster,
-        judging.summary,
-        judging.evaluate,
+        evaluate.summary,
+        evaluate.evaluate,
         *[reporting.report] * report,
     ):
         work(job)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from popsketch.shards.store import IndicatorFile
+from popsketch.store.indicators import IndicatorFile
 
 
 def variable_columns(rows):

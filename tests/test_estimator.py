@@ -4,7 +4,7 @@ from genomes import lineages, write_assemblies
 from sklearn.base import clone
 
 from popsketch import PopSketch
-from popsketch.errors import InputError, UsageError
+from popsketch.core.errors import InputError, UsageError
 
 
 def test_genomes(tmp_path):

@@ -3,8 +3,8 @@ import errno
 import pytest
 from xopen import xopen
 
-from popsketch.errors import InputError
-from popsketch.files import atomic_path, open_input
+from popsketch.core.errors import InputError
+from popsketch.core.files import atomic_path, open_input
 
 CONTENT = b"".join(b">s%d\nACGT%d\n" % (i, i * i) for i in range(5000))
 FORMATS = ["gz", "bz2", "xz", "zst"]

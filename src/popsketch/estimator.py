@@ -8,22 +8,23 @@ from typing import Any, Self
 
 import numpy as np
 
-from popsketch.cluster.depddp import BANDWIDTH
-from popsketch.errors import InputError, UsageError
-from popsketch.fit.names import Naming, name_order
-from popsketch.fit.rulers import squares_between
-from popsketch.fit.tables import summary_rows
-from popsketch.inputs.matrix import Matrix, read_matrix
+from popsketch.core.errors import InputError, UsageError
+from popsketch.formats.matrix import Matrix, read_matrix
+from popsketch.methods.flat.depddp import BANDWIDTH
+from popsketch.methods.projection.numeric import column_means, fitted_values, project_values
 from popsketch.model.assign import read_queries
 from popsketch.model.contents import model_of
+from popsketch.model.fit.names import Naming, name_order
+from popsketch.model.fit.tables import summary_rows
 from popsketch.model.placing import place_queries
-from popsketch.model.presence_queries import presence_queries
-from popsketch.pipeline.settings import merge_settings, typed_settings
-from popsketch.project.numeric import column_means, fitted_values, project_values
-from popsketch.shards.layout import MATRIX_FILE
-from popsketch.shards.vector_file import VectorFile
-from popsketch.stages.clustering import fit_planned
-from popsketch.stages.in_process import project_here
+from popsketch.settings.values import merge_settings, typed_settings
+from popsketch.sources.interface import QueryOptions
+from popsketch.sources.matrix.source import PresenceReference
+from popsketch.steps.clustering import fit_planned
+from popsketch.steps.in_process import project_here
+from popsketch.store.distances import squares_between
+from popsketch.store.layout import MATRIX_FILE
+from popsketch.store.vector_file import VectorFile
 
 NO_CLUSTER = -1
 
@@ -68,9 +69,9 @@ class PopSketch:
             is_baps = found.options.method == "rp-baps"
             self._model = model_of(found, Naming(), self.qc) if is_baps else None
             self._columns = None
-            if data.survey.kind in ("matrix", "presence"):
-                self._columns = VectorFile(data.shards / MATRIX_FILE).metadata["columns"]
-                self._means = column_means(fitted_values(data.shards, data.survey))
+            if data.survey.kind.is_table:
+                self._columns = VectorFile(data.source.shards / MATRIX_FILE).metadata["columns"]
+                self._means = column_means(fitted_values(data.source.shards, data.survey))
         self._spec, self.components_ = data.spec, found.clustering.components
         self.samples_, self.status_ = list(data.survey.status), list(data.survey.status.values())
         fitted = np.isin(self.samples_, data.samples)
@@ -95,10 +96,10 @@ class PopSketch:
             )
         if isinstance(source, Path):
             queries = read_queries(
-                self._model, source, None, self.missing_as_reference, self.threads
+                self._model, source, QueryOptions(None, self.missing_as_reference, self.threads)
             )
-        elif self._model.columns:
-            queries = presence_queries(self._model, source, "X")
+        elif isinstance(reference := self._model.reference, PresenceReference):
+            queries = reference.queries_of(source, "X", self._model.calls, self.qc)
         else:
             raise UsageError("The fit was of a file of genomes. Give predict a path too.")
         found = place_queries(self._model, queries, self.threads)

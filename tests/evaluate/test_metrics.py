@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from popsketch.cli import evaluate as command
-from popsketch.errors import InputError
+from popsketch.core.errors import InputError
+from popsketch.core.tables import write_table
 from popsketch.evaluate.metrics import compare
 from popsketch.evaluate.table import metrics_rows
-from popsketch.tables import write_table
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.sampled_from("abcd")), min_size=1, max_size=60))

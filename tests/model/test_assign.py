@@ -6,9 +6,9 @@ from runs import rows_of, run_here
 from shard_text import variable_columns
 
 from popsketch.cli.main import main
-from popsketch.errors import InputError
+from popsketch.core.errors import InputError
+from popsketch.core.tables import write_table
 from popsketch.model.assign import assign
-from popsketch.tables import write_table
 
 EVERYONE = lineages((16, 13, 10, 3), length=12_000, apart=90, private=4)
 FITTED = {name: row for name, row in EVERYONE.items() if name[0] != "d" and name[1:] != "00"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from runs import rows_of
 
-from popsketch.errors import InputError
+from popsketch.core.errors import InputError
 from popsketch.model.assign import assign
 from popsketch.model.folder import read_model, read_naming
 

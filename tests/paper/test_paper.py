@@ -8,9 +8,9 @@ import yaml
 from genomes import lineages, saved, write_assemblies
 from runs import ROOT, call, run_here
 
-from popsketch.errors import InputError
+from popsketch.core.errors import InputError
+from popsketch.core.tables import read_own_table
 from popsketch.paper import download
-from popsketch.tables import read_own_table
 
 POPULATION = lineages((30, 20, 10), private=5)
 

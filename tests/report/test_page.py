@@ -3,7 +3,7 @@ from chromium import Browser, programs
 from genomes import HOSTILE_NAMES, KEPT_NAMES, lineages, write_fasta
 from runs import run_here
 
-from popsketch.tables import write_table
+from popsketch.core.tables import write_table
 
 NAMES = [*KEPT_NAMES, *HOSTILE_NAMES]
 

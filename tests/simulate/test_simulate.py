@@ -14,12 +14,12 @@ from Bio import SeqIO
 from Bio.Seq import reverse_complement
 
 from popsketch.cli import simulate as command
-from popsketch.errors import UsageError
+from popsketch.core.errors import UsageError
+from popsketch.core.tables import read_own_table
+from popsketch.settings.recipe import FORMATS, Recipe
 from popsketch.simulate import vcf
 from popsketch.simulate.population import MISSING, Population
-from popsketch.simulate.recipe import FORMATS, Recipe
 from popsketch.simulate.write import simulate
-from popsketch.tables import read_own_table
 
 SMALL = Recipe(samples=40, lineages=3, sublineages=2, genome_length=30_000, missing_share=0.01)
 

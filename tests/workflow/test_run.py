@@ -10,8 +10,8 @@ from runs import ROOT, by_letter, call, groups, jobs_run, popsketch, results, ro
 
 from popsketch.cli.main import main
 from popsketch.cli.snakemake import profile_options
-from popsketch.files import read_json
-from popsketch.tables import write_table
+from popsketch.core.files import read_json
+from popsketch.core.tables import write_table
 
 
 def test_odd_paths_and_names_come_through(tmp_path):

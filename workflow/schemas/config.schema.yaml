@@ -10,6 +10,8 @@ properties:
   exclude: {type: array, items: {type: string, minLength: 1}, default: []}
   missing_as_reference: {type: boolean, default: false}
   k: {type: integer, minimum: 11, maximum: 31, default: 21}
+  loci: {type: string, enum: [snps, kmers], default: snps}
+  write_alignment: {type: boolean, default: false}
   qc: {type: boolean, default: true}
   projection: {type: string, enum: [auto, sparse, sign, none], default: auto}
   epsilon: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
@@ -27,6 +29,9 @@ properties:
   bandwidth: {type: number, exclusiveMinimum: 0, default: 1.4}
   previous: {type: string, format: path}
   reference: {type: string, format: path}
+  snps: {type: array, items: {type: integer, minimum: 0}, maxItems: 10, default: [5, 12, 25]}
+  metadata: {type: string, format: path}
+  columns: {type: array, items: {type: string, minLength: 1}, default: []}
   tree: {type: string, format: path}
   cut_tree: {type: boolean, default: false}
   queries: {type: string, format: path}

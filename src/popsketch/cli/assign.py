@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from popsketch.cli.cores import add_cores, chosen_cores
-from popsketch.errors import UsageError
+from popsketch.core.errors import UsageError
 from popsketch.model.index import find_model
 from popsketch.pipeline import ownership
 from popsketch.pipeline.locks import RunLock

@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from popsketch.errors import UsageError
+from popsketch.core.errors import UsageError
 
 
 def add_cores(parser: argparse.ArgumentParser) -> None:

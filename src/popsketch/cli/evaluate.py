@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from popsketch.core.tables import format_table
 from popsketch.evaluate.table import METRICS_HEADER, metrics_rows
-from popsketch.tables import format_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 
 from popsketch import __version__
-from popsketch.errors import PopsketchError, explain_os_error
-from popsketch.inputs.names import a_few
+from popsketch.core.errors import PopsketchError, explain_os_error
+from popsketch.core.wording import a_few
 
 _COMMANDS = {
     "run": "sort genomes into nested populations",

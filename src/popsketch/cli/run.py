@@ -6,10 +6,10 @@ from pathlib import Path
 
 from popsketch.cli.cores import add_cores, chosen_cores
 from popsketch.cli.snakemake import inspect_with_snakemake, profile_options, run_with_snakemake
-from popsketch.errors import UsageError
+from popsketch.core.errors import UsageError
 from popsketch.pipeline.planning import make_plan
-from popsketch.pipeline.settings import merge_settings, read_settings, schema, typed_settings
 from popsketch.pipeline.start import only_inspects, start_run
+from popsketch.settings.values import merge_settings, read_settings, schema, typed_settings
 
 log = logging.getLogger(__name__)
 

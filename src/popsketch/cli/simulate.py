@@ -4,7 +4,7 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
-from popsketch.simulate.recipe import FORMATS, PRESETS, Recipe
+from popsketch.settings.recipe import FORMATS, PRESETS, Recipe
 
 _WHOLE_NUMBERS = {
     "samples": "genomes to make (default: %(default)s)",

@@ -11,12 +11,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from popsketch.errors import PopsketchError, UsageError
-from popsketch.pipeline import bundle
+from popsketch.core.errors import PopsketchError, UsageError
 from popsketch.pipeline.events import Event, Relay, job_failure
 from popsketch.pipeline.launch import PLANNED
 from popsketch.pipeline.locks import RunLock
 from popsketch.pipeline.plan import Plan, write_plan
+from popsketch.settings import bundle
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from popsketch.hierarchy import Tree
-from popsketch.inputs.phylogeny import read_phylogeny
+from popsketch.core.trees import Tree
+from popsketch.formats.phylogeny import read_phylogeny
 
 
 def monophyly(

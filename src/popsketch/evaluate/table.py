@@ -4,10 +4,10 @@ import logging
 import re
 from pathlib import Path
 
-from popsketch.errors import InputError
+from popsketch.core.errors import InputError
 from popsketch.evaluate.metrics import Agreement, compare
-from popsketch.inputs.labels import read_label_table
-from popsketch.inputs.names import match_names
+from popsketch.samples.labels import read_label_table
+from popsketch.samples.names import match_names
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
-from popsketch.files import atomic_path
+from popsketch.core.files import atomic_path
 
 logger = logging.getLogger(__name__)
 

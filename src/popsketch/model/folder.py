@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,44 +12,36 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from popsketch import __version__
-from popsketch.baps.calls import Calls
-from popsketch.errors import DamagedFileError, InputError
-from popsketch.files import atomic_path, checksum, write_json
-from popsketch.fit.names import Naming
-from popsketch.model.contents import Kmers, Model
-from popsketch.model.index import FORMAT_VERSION, INDEX, find_model, read_index, sealed
-from popsketch.project.spec import Spec
-from popsketch.shards.layout import CORE_FILE, SITES_FILE
-from popsketch.shards.sites import read_sites, write_sites
-from popsketch.shards.store import reading, to_arrow, to_numpy
-from popsketch.shards.vector_file import string_array
-from popsketch.survey.assemblies import read_core, write_core
+from popsketch.core.errors import DamagedFileError, InputError
+from popsketch.core.files import atomic_path, checksum, write_json
+from popsketch.core.kinds import KINDS
+from popsketch.model.contents import Model
+from popsketch.model.fit.names import Naming
+from popsketch.model.index import FORMAT_VERSION, INDEX, find_model, read_index, with_checksum
+from popsketch.sources.interface import source_type
+from popsketch.store.calls import Calls
+from popsketch.store.indicators import reading, to_arrow, to_numpy
+from popsketch.store.vector_file import string_array
 
 _GENOMES, _LOCI = "genomes.parquet", "loci.parquet"
-_PLAIN_FIELDS = ("kind", "retired", "diffuse", "novel_beyond", "qc", "weight", "columns")
+_PLAIN_FIELDS = ("retired", "diffuse", "novel_beyond", "qc")
 _GROUP_BYTES = 1 << 24
 
 
 def write_model(model: Model, folder: Path) -> None:
-    calls, kmers = model.calls, model.kmers
+    calls, saved = model.calls, model.reference.save(folder)
     genomes = {"sample": string_array(model.samples)}
     genomes |= {f"level_{at}": string_array(names) for at, names in enumerate(model.levels, 1)}
     genomes["calls"] = to_arrow(calls.bits.reshape(len(model.samples), -1))
-    index = {name: getattr(model, name) for name in _PLAIN_FIELDS} | {"levels": len(model.levels)}
-    files = [_GENOMES, _LOCI]
-    if kmers:
-        genomes |= {"kmers": to_arrow(kmers.counts.astype(np.int64)), "sums": to_arrow(kmers.sums)}
-        index |= {"k": kmers.k, "projection": asdict(kmers.spec)}
-        write_core(folder / CORE_FILE, kmers.core)
-        files.append(CORE_FILE)
-    if model.sites:
-        write_sites(folder, model.sites)
-        files.append(SITES_FILE)
+    genomes |= {name: to_arrow(column) for name, column in saved.genome_columns.items()}
+    index = {"kind": model.kind.name, "levels": len(model.levels), "weight": 1.0, "columns": None}
+    index |= {name: getattr(model, name) for name in _PLAIN_FIELDS} | saved.index
+    files = [_GENOMES, _LOCI, *saved.files]
     _write(folder / _GENOMES, genomes, max(1, _GROUP_BYTES // calls.bits[0].nbytes))
     _write(folder / _LOCI, {"site": to_arrow(calls.site), "commonest": to_arrow(calls.commonest)})
     index["files"] = {name: checksum(folder / name) for name in files}
     head = {"format": FORMAT_VERSION, "written_by": f"popsketch {__version__}"}
-    write_json(folder / INDEX, sealed(head | index))
+    write_json(folder / INDEX, with_checksum(head | index))
 
 
 def read_model(path: Path) -> Model:
@@ -58,17 +50,13 @@ def read_model(path: Path) -> Model:
         with reading(folder / _GENOMES), pq.ParquetFile(folder / _GENOMES) as file:
             samples, levels = _labels(file, index)
             bits = _rows(file, "calls", np.uint64).reshape(len(samples), 3, -1)
-            kmers = None
-            if index["kind"] == "assemblies":
-                sums, counts = _rows(file, "sums", np.int32), _rows(file, "kmers", np.int64)[:, 0]
-                spec, core = Spec(**index["projection"]), read_core(folder / CORE_FILE)
-                kmers = Kmers(index["k"], spec, sums, counts, core)
+            kind = KINDS[index["kind"]]
+            reference = source_type(kind).reference_type.load(folder, index, partial(_rows, file))
         with reading(folder / _LOCI), pq.ParquetFile(folder / _LOCI) as file:
             loci = file.read(use_threads=False)
             calls = Calls(to_numpy(loci["site"]), to_numpy(loci["commonest"], np.uint8), bits)
-        sites = read_sites(folder) if SITES_FILE in index["files"] else None
         plain = {name: index[name] for name in _PLAIN_FIELDS}
-        return Model(samples=samples, levels=levels, calls=calls, sites=sites, kmers=kmers, **plain)
+        return Model(kind, samples, levels, calls=calls, reference=reference, **plain)
 
 
 def read_naming(path: Path) -> Naming:
@@ -96,8 +84,8 @@ def _opened(path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
 def _write(path: Path, columns: dict[str, pa.Array], group_rows: int | None = None) -> None:
     table = pa.Table.from_arrays(list(columns.values()), list(columns))
     options = {"use_dictionary": False, "write_statistics": False, "compression_level": 1}
-    with atomic_path(path) as partial:
-        pq.write_table(table, partial, group_rows, compression="zstd", **options)
+    with atomic_path(path) as unfinished:
+        pq.write_table(table, unfinished, group_rows, compression="zstd", **options)
 
 
 def _labels(file: pq.ParquetFile, index: dict[str, Any]) -> tuple[list[str], list[list[str]]]:

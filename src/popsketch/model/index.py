@@ -6,8 +6,8 @@ from typing import Any
 
 from isal.isal_zlib import crc32
 
-from popsketch.errors import DamagedFileError, InputError
-from popsketch.files import read_json
+from popsketch.core.errors import DamagedFileError, InputError
+from popsketch.core.files import read_json
 
 FORMAT_VERSION = 1
 MODEL = "model"
@@ -23,7 +23,7 @@ def find_model(path: Path) -> Path:
     )
 
 
-def sealed(index: dict[str, Any]) -> dict[str, Any]:
+def with_checksum(index: dict[str, Any]) -> dict[str, Any]:
     return index | {"crc32": crc32(json.dumps(index, sort_keys=True).encode())}
 
 
@@ -35,7 +35,7 @@ def read_index(folder: Path) -> dict[str, Any]:
                 f"{folder}: is a model of format {index['format']}, newer than this popsketch "
                 f"reads ({FORMAT_VERSION}). Upgrade popsketch."
             )
-        if index != sealed({key: index[key] for key in index if key != "crc32"}):
+        if index != with_checksum({key: index[key] for key in index if key != "crc32"}):
             raise ValueError("it fails its checksum")
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedFileError(folder / INDEX, error) from error

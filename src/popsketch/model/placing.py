@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popsketch.baps.calls import compare_calls
-from popsketch.baps.fits import OUTSIDER
-from popsketch.baps.levels import Level
-from popsketch.baps.loci import loci_of, shared_codes
-from popsketch.baps.support import NO_SECOND, place
-from popsketch.cluster.points import members_of
-from popsketch.fit.result import name_mosaics
-from popsketch.fit.rulers import KMER_UNIT, KmerRuler, unit_of_calls
-from popsketch.fit.tables import Columns, certainty_columns
+from popsketch.methods.baps.levels import Level
+from popsketch.methods.baps.loci import loci_of, shared_codes
+from popsketch.methods.baps.predictive import OUTSIDER
+from popsketch.methods.baps.support import NO_SECOND, place
+from popsketch.methods.flat.points import members_of
 from popsketch.model.contents import Model
-from popsketch.model.queries import Queries
-from popsketch.survey.result import OK
+from popsketch.model.fit.result import name_mosaics
+from popsketch.model.fit.tables import Columns, certainty_columns
+from popsketch.store.calls import compare_calls
+from popsketch.store.queries import Queries
+from popsketch.store.survey import OK
 
 NOVEL = "novel"
 
@@ -49,7 +48,6 @@ def place_queries(model: Model, queries: Queries, threads: int = 1) -> Assignmen
     near = _neighbours(model, queries, passed, threads)
     levels = _descend(model, list(labels), bits, near.twin, threads)
     nearest_cluster = [model.levels[0][genome] for genome in near.nearest.tolist()]
-    unit = KMER_UNIT if model.kmers else unit_of_calls(model.kind)
     reasons = [
         f"its nearest genome is {distance:.6g} away, and the limit for {cluster} is {limit:.6g}"
         if distance > (limit := model.novel_beyond[cluster])
@@ -68,7 +66,7 @@ def place_queries(model: Model, queries: Queries, threads: int = 1) -> Assignmen
         "nearest_genome": [model.samples[genome] for genome in near.nearest.tolist()],
         "nearest_cluster": nearest_cluster,
         "distance": near.distance.tolist(),
-        "unit": [unit] * len(placed),
+        "unit": [model.kind.unit] * len(placed),
         "reason": reasons,
     }
     novel = {name: NOVEL for name, reason in zip(placed, reasons, strict=True) if reason}
@@ -87,22 +85,14 @@ def _numbered(cluster_of: list[str]) -> tuple[list[str], np.ndarray]:
 def _neighbours(model: Model, queries: Queries, rows: np.ndarray, threads: int) -> _Neighbours:
     nearest, twin = np.full((2, len(rows)), _NO_TWIN)
     distance, whole_distance = np.empty((2, len(rows)))
-    loci, fitted = len(model.calls.site), model.calls.bits
+    fitted = model.calls.bits
     for first in range(0, len(rows), _COMPARED_AT_ONCE):
         some, here = (
             rows[first : first + _COMPARED_AT_ONCE],
             slice(first, first + _COMPARED_AT_ONCE),
         )
         differing, missing = compare_calls(queries.bits[some], fitted, threads)
-        if (kmers := model.kmers) and queries.sums is not None:
-            ruler = KmerRuler(kmers.sums, kmers.spec.scale, kmers.counts, kmers.k)
-            counts = np.array(queries.measures["kmers"])[some]
-            seen = whole = ruler.from_outside(queries.sums[some], counts, np.arange(len(fitted)))
-        else:
-            assert queries.private is not None
-            seen = model.weight * differing + queries.private[some, None]
-            whole = np.where(missing < max(loci, 1), seen, np.inf)
-            whole *= max(loci, 1) / np.maximum(loci - missing, 1)
+        seen, whole = queries.distances(some, differing, missing)
         nearest[here] = whole.argmin(axis=1)
         for at, query in enumerate(some):
             alike = np.flatnonzero(differing[at] == 0)

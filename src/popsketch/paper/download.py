@@ -14,10 +14,10 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-from popsketch.errors import InputError
-from popsketch.files import atomic_path
+from popsketch.core.errors import InputError
+from popsketch.core.files import atomic_path
+from popsketch.core.tables import read_own_table, write_table
 from popsketch.paper.experiments import DOWNLOADED_CLASSES
-from popsketch.tables import read_own_table, write_table
 
 log = logging.getLogger(__name__)
 

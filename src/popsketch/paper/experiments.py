@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from popsketch.errors import UsageError
-from popsketch.files import digest_of, file_state
-from popsketch.inputs.kind import input_kind
-from popsketch.inputs.sheet import list_assemblies
-from popsketch.pipeline.recipes import recipe_of
-from popsketch.pipeline.versions import ALGORITHMS
-from popsketch.shards.manifest import COUNTING_VERSION
+from popsketch.core.errors import UsageError
+from popsketch.core.files import digest_of, file_state
+from popsketch.core.kinds import ASSEMBLIES
+from popsketch.samples.kind import input_kind
+from popsketch.samples.packs import COUNTING_VERSION
+from popsketch.samples.sheet import list_assemblies
+from popsketch.settings.recipes import recipe_of
+from popsketch.settings.versions import ALGORITHMS
 
 SEEDS_A_JOB = 5
 DOWNLOADED_CLASSES = "baps_sc"
@@ -101,7 +102,7 @@ class Experiment:
     def input_state(self) -> str:
         """Changes with the user's files and with the algorithms."""
         paths = [path for path in map(Path, (self.input, self.labels)) if path.is_absolute()]
-        if Path(self.input).is_absolute() and input_kind(Path(self.input)) == "assemblies":
+        if Path(self.input).is_absolute() and input_kind(Path(self.input)) == ASSEMBLIES:
             paths += list_assemblies(Path(self.input)).values()
         return digest_of([ALGORITHMS, COUNTING_VERSION, *map(file_state, paths)])
 

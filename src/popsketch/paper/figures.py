@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from popsketch.cluster.density import kernel_density
-from popsketch.cluster.depddp import BANDWIDTH, Split, depddp
-from popsketch.cluster.pca import pca
-from popsketch.files import atomic_path
+from popsketch.core.files import atomic_path
+from popsketch.methods.flat.density import kernel_density
+from popsketch.methods.flat.depddp import BANDWIDTH, Split, depddp
+from popsketch.methods.flat.pca import pca
 from popsketch.paper.experiments import Experiment
 from popsketch.paper.outcomes import MEASURES, Outcomes
-from popsketch.paper.trials import Bench
+from popsketch.paper.trials import TrialRunner
 from popsketch.report.colours import colours_of
 
 _BLUE, _ORANGE, _RED = "#2a6fbb", "#ee7d1b", "#d42f3b"
@@ -37,7 +37,11 @@ class _Drawer:
     """A method for each figure draws it and returns its caption."""
 
     def __init__(self, experiment: Experiment) -> None:
-        self.experiment, self._outcomes, bench = experiment, Outcomes(experiment), Bench(experiment)
+        self.experiment, self._outcomes, bench = (
+            experiment,
+            Outcomes(experiment),
+            TrialRunner(experiment),
+        )
         self._epsilon, self._classes = experiment.epsilons[0], bench.classes[experiment.classes]
         self._points = bench.projections([self._epsilon], seed=1)[self._epsilon]
         self._tree = depddp(self._points)

@@ -23,7 +23,7 @@ def run_paper_job() -> None:
 
 
 def simulate_stand_in(recipe: dict[str, Any], route: str, folder: str) -> None:
-    from popsketch.simulate.recipe import Recipe
+    from popsketch.settings.recipe import Recipe
     from popsketch.simulate.write import simulate
 
     kind = "alignment" if route == "snps" else "assemblies"

@@ -4,7 +4,7 @@ import statistics
 from pathlib import Path
 from typing import NamedTuple
 
-from popsketch.files import read_json
+from popsketch.core.files import read_json
 from popsketch.paper.experiments import Experiment
 
 MEASURES = {"purity": "Purity", "v_measure": "V-measure", "clusters": "Clusters"}

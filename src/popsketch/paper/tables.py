@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from popsketch.cluster.depddp import BANDWIDTH
-from popsketch.files import write_text
+from popsketch.core.files import write_text
+from popsketch.core.tables import read_own_table, write_table
+from popsketch.methods.flat.depddp import BANDWIDTH
 from popsketch.paper.experiments import Experiment
 from popsketch.paper.outcomes import MEASURES, Outcomes, Spread
 from popsketch.paper.trials import REDUCED_BANDWIDTHS
-from popsketch.pipeline import bundle
-from popsketch.tables import read_own_table, write_table
+from popsketch.settings import bundle
 
 _TITLES = {
     1: "Table I: SNPs",

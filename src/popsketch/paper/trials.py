@@ -7,24 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from popsketch.baps.calls import Calls
-from popsketch.baps.levels import nested_levels
-from popsketch.cluster.depddp import BANDWIDTH, depddp
-from popsketch.cluster.kmeans import plain_kmeans
-from popsketch.cluster.pca import gram_coordinates, pca
-from popsketch.errors import InputError
+from popsketch.core.errors import InputError
+from popsketch.core.files import write_json
+from popsketch.core.quiet import quietly
 from popsketch.evaluate.metrics import compare
-from popsketch.files import write_json
-from popsketch.fit.data import fitted_calls
-from popsketch.inputs.labels import read_label_table
-from popsketch.inputs.names import match_names
+from popsketch.methods.baps.levels import nested_levels
+from popsketch.methods.flat.depddp import BANDWIDTH, depddp
+from popsketch.methods.flat.kmeans import plain_kmeans
+from popsketch.methods.flat.pca import gram_coordinates, pca
+from popsketch.methods.projection.gram import mirrored
+from popsketch.methods.projection.shard import project_shard
 from popsketch.paper.experiments import SEEDS_A_JOB, Experiment
-from popsketch.project.gram import mirrored
-from popsketch.project.shard import project_shard
-from popsketch.project.spec import Spec, choose_spec, sign_dimensions
-from popsketch.quiet import quietly
-from popsketch.shards.layout import SHARDS, SURVEY_FILE
-from popsketch.survey.result import read_survey
+from popsketch.samples.labels import read_label_table
+from popsketch.samples.names import match_names
+from popsketch.settings.projection import Spec, choose_spec, sign_dimensions
+from popsketch.sources.interface import open_source
+from popsketch.store.calls import Calls
+from popsketch.store.layout import SHARDS, SURVEY_FILE
+from popsketch.store.survey import read_survey
 
 # The paper lowers its multiple of 3 "by 0.5": to 2.5, or to half.
 REDUCED_BANDWIDTHS = (round(BANDWIDTH * 2.5 / 3, 2), BANDWIDTH / 2)
@@ -32,7 +32,7 @@ REDUCED_BANDWIDTHS = (round(BANDWIDTH * 2.5 / 3, 2), BANDWIDTH / 2)
 Trial = dict[str, Any]
 
 
-class Bench:
+class TrialRunner:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self._shards = experiment, experiment.run / SHARDS
         self._survey = read_survey(self._shards / SURVEY_FILE)
@@ -53,7 +53,7 @@ class Bench:
 
     @cached_property
     def _calls(self) -> Calls:
-        return fitted_calls(self._shards, self._survey)
+        return open_source(self._shards, self._survey).calls
 
     def sums(self, spec: Spec) -> np.ndarray:
         return project_shard(self._shards, self._survey, spec, 0, 1).sums
@@ -89,7 +89,7 @@ class Bench:
 
 def run_trials(experiment: dict[str, Any], part: str, path: str) -> None:
     """`part` is the first of a job's seeds, or "exact" for no projection."""
-    bench = Bench(Experiment(**experiment))
+    bench = TrialRunner(Experiment(**experiment))
     if part == "exact":
         points = gram_coordinates(mirrored(bench.sums(Spec("none", 0, 0))))
         trials = bench.scored(depddp(points).labels, method="dePDDP", bandwidth=BANDWIDTH)
@@ -100,7 +100,7 @@ def run_trials(experiment: dict[str, Any], part: str, path: str) -> None:
     write_json(Path(path), {"trials": [trial for seed in seeds for trial in _trials(bench, seed)]})
 
 
-def _trials(bench: Bench, seed: int) -> Iterator[Trial]:
+def _trials(bench: TrialRunner, seed: int) -> Iterator[Trial]:
     plan = bench.experiment
     classes = len(set(bench.classes[plan.classes]) - {""})
     for epsilon, points in bench.projections([*plan.epsilons, *plan.sensitivity], seed).items():

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from popsketch.errors import PopsketchError
+from popsketch.core.errors import PopsketchError
 
 Event = dict[str, Any]
 

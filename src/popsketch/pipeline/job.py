@@ -15,8 +15,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from popsketch.errors import DamagedFileError, PopsketchError, explain_os_error
-from popsketch.files import write_text
+from popsketch.core.errors import DamagedFileError, PopsketchError, explain_os_error
+from popsketch.core.files import write_text
 from popsketch.pipeline import ownership
 from popsketch.pipeline.events import Outbox
 from popsketch.pipeline.locks import join_run

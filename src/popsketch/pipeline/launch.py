@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
-from popsketch.errors import PopsketchError, UsageError
-from popsketch.files import digest_of
-from popsketch.pipeline import bundle
+from popsketch.core.errors import PopsketchError, UsageError
+from popsketch.core.files import digest_of
 from popsketch.pipeline.locks import join_run
 from popsketch.pipeline.plan import STATE, Plan, read_plan
-from popsketch.pipeline.settings import Settings, assigned_settings, merge_settings, read_settings
 from popsketch.pipeline.start import only_inspects, start_run
+from popsketch.settings import bundle
+from popsketch.settings.values import Settings, assigned_settings, merge_settings, read_settings
 
 PLANNED = "planned"  # the config key by which `popsketch run` hands over its plan
 

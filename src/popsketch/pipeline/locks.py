@@ -8,7 +8,7 @@ import sys
 import threading
 from pathlib import Path
 
-from popsketch.errors import PopsketchError
+from popsketch.core.errors import PopsketchError
 from popsketch.pipeline.plan import STATE, Plan, read_plan
 
 log = logging.getLogger(__name__)

@@ -1,9 +1,9 @@
 """Every file that a stage may write, relative to the run's folder."""
 
-from popsketch.limits import MAX_LEVELS
+from popsketch.core.limits import MAX_LEVELS
 from popsketch.pipeline.plan import STATE
-from popsketch.shards import layout
-from popsketch.shards.manifest import MANIFEST
+from popsketch.samples.packs import MANIFEST
+from popsketch.store import layout
 
 SIMULATED = "simulated"
 DESCRIPTIONS = f"{STATE}/descriptions.json"

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from popsketch.errors import UsageError
-from popsketch.files import PARTIAL_SUFFIX, read_json, write_json
+from popsketch.core.errors import UsageError
+from popsketch.core.files import PARTIAL_SUFFIX, read_json, write_json
 from popsketch.pipeline.plan import STATE
 
 CONFIG_HEADER = "# The settings of this popsketch run. Give this file to --configfile to repeat it."

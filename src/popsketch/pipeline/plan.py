@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from popsketch.files import read_json, write_json
-from popsketch.shards.layout import SHARDS
-from popsketch.shards.manifest import PACK_FOLDER, PackPlan
+from popsketch.core.files import read_json, write_json
+from popsketch.samples.packs import PACK_FOLDER, PackPlan
+from popsketch.store.layout import SHARDS
 
 STATE = ".popsketch"  # the folder, inside a run's, for what makes resuming work
 

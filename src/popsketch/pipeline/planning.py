@@ -4,24 +4,25 @@ from dataclasses import asdict
 from pathlib import Path
 
 from popsketch import __version__
-from popsketch.errors import UsageError
-from popsketch.files import checksum, digest_of, file_state, read_json
-from popsketch.inputs.kind import input_kind
-from popsketch.inputs.labels import read_label_table
-from popsketch.inputs.roster import check_exclusion
-from popsketch.inputs.sheet import list_assemblies
+from popsketch.core.errors import UsageError
+from popsketch.core.files import checksum, digest_of, file_state, read_json
+from popsketch.core.kinds import ALIGNMENT, ASSEMBLIES, MATRIX, PRESENCE, InputKind
+from popsketch.core.quiet import quietly
+from popsketch.formats.newick import read_tree
 from popsketch.model.index import INDEX, find_model
-from popsketch.newick import read_tree
-from popsketch.pipeline.methods import check_method, check_size, chosen_spec
 from popsketch.pipeline.outputs import PREVIOUS_NAMES, SIMULATED
 from popsketch.pipeline.plan import Plan
-from popsketch.pipeline.recipes import read_recipe
-from popsketch.pipeline.settings import Settings, changed_settings
-from popsketch.pipeline.versions import ALGORITHMS
-from popsketch.project.spec import shard_count
-from popsketch.quiet import quietly
-from popsketch.shards.layout import SHARDS
-from popsketch.shards.manifest import plan_packs
+from popsketch.samples.kind import input_kind
+from popsketch.samples.labels import read_label_table
+from popsketch.samples.packs import plan_packs
+from popsketch.samples.roster import check_exclusion
+from popsketch.samples.sheet import list_assemblies
+from popsketch.settings.methods import check_method, check_size, chosen_spec
+from popsketch.settings.projection import shard_count
+from popsketch.settings.recipes import read_recipe
+from popsketch.settings.values import Settings, changed_settings
+from popsketch.settings.versions import ALGORITHMS
+from popsketch.store.layout import SHARDS
 
 _CLUSTER_SETTINGS = ("method", "seed", "levels", "clusters", "distance", "bandwidth", "components")
 
@@ -34,15 +35,15 @@ def make_plan(given: Settings, command: list[str], jobs: int) -> Plan:
     if given["simulate"]:
         settings["input"] = str(out / SIMULATED / "snps.fa")
         settings["reference"] = given["reference"] or str(out / SIMULATED / "truth.tsv")
-        kind, source, size = "alignment", asdict(read_recipe(Path(given["simulate"]))), 0
+        kind, source, size = ALIGNMENT, asdict(read_recipe(Path(given["simulate"]))), 0
     elif given["input"]:
         path = Path(given["input"])
         kind, source, size = input_kind(path), {"file": file_state(path)}, path.stat().st_size
     else:
         raise UsageError("No input is set. Give an INPUT (input).")
     # A matrix may yet turn out to hold presence and absence, which rp-baps can model.
-    check_method(settings, changed, "presence" if kind == "matrix" else kind)
-    if kind == "assemblies":
+    check_method(settings, changed, PRESENCE if kind.is_table else kind)
+    if kind == ASSEMBLIES:
         assemblies = _assemblies(settings)
         check_size(settings, kind, len(assemblies))
         size = sum(path.stat().st_size for path in assemblies.values())
@@ -56,14 +57,14 @@ def make_plan(given: Settings, command: list[str], jobs: int) -> Plan:
         given=given,
         changed=changed,
         settings=settings,
-        kind=kind,
+        kind=kind.name,
         input_bytes=size,
         packs={
             pack: {name: str(assemblies[name]) for name in names}
             for pack, names in packs.packs.items()
         },
         pack_contents=packs.contents,
-        shards=shards if settings["shards"] == "auto" or kind == "matrix" else settings["shards"],
+        shards=shards if settings["shards"] == "auto" or kind.is_table else settings["shards"],
         digests=digests,
     )
 
@@ -84,7 +85,9 @@ def _check_side_inputs(given: Settings) -> None:
             read_tree(Path(given["tree"]))
 
 
-def _digests(settings: Settings, given: Settings, kind: str, source: object) -> dict[str, str]:
+def _digests(
+    settings: Settings, given: Settings, kind: InputKind, source: object
+) -> dict[str, str]:
     """Each stage's digest covers its settings, its algorithm and the digests that it builds on."""
     digests: dict[str, str] = {}
 
@@ -99,11 +102,11 @@ def _digests(settings: Settings, given: Settings, kind: str, source: object) -> 
 
     if given["simulate"]:
         add("simulate", source)
-    if kind != "assemblies":
+    if kind != ASSEMBLIES:
         add("shards", source, after=("simulate",), using=("exclude", "missing_as_reference"))
     add("survey", source, after=("shards",), using=("qc",))
     # Which projection a matrix gets is not known before the survey, so take every case.
-    kinds = ("matrix", "presence") if kind == "matrix" else (kind,)
+    kinds = (MATRIX, PRESENCE) if kind.is_table else (kind,)
     specs = [asdict(chosen_spec(settings, one, n)) for one in kinds for n in (2, 10_000)]
     add("project", specs, after=("survey",))
     cut_tree = settings["cut_tree"] and content("tree")

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import yaml
 
-from popsketch.files import read_json, write_json, write_text
+from popsketch.core.files import read_json, write_json, write_text
 from popsketch.pipeline import ownership
 from popsketch.pipeline.locks import RunLock
 from popsketch.pipeline.outputs import LOGS, PREVIOUS_NAMES, STAGE_FILES
 from popsketch.pipeline.plan import STATE, Plan, stamps, write_plan
-from popsketch.shards.layout import SHARDS
-from popsketch.shards.manifest import PACK_FOLDER, save_plan
+from popsketch.samples.packs import PACK_FOLDER, save_plan
+from popsketch.store.layout import SHARDS
 
 _INSPECTION = re.compile(
     r"-[pqkFr]*n[pqkFr]*|--(dry-?run|lint|report|summary|detailed-summary|list[\w-]*|unlock"

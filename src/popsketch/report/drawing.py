@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from popsketch.hierarchy import Tree
-from popsketch.inputs.phylogeny import prune
+from popsketch.core.trees import Tree
+from popsketch.formats.phylogeny import prune
 
 
 def packed(values: np.ndarray, dtype: str = "<f4") -> str:

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from popsketch.hierarchy import Tree
-from popsketch.inputs.phylogeny import prune
+from popsketch.core.trees import Tree
+from popsketch.formats.phylogeny import prune
 from popsketch.report.colours import colours_of
 from popsketch.report.drawing import branches, evenly_spaced, ordered_tips, subtree
 from popsketch.report.geometry import map_and_distances

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from popsketch.cluster.pca import pca
-from popsketch.cluster.points import all_squares
-from popsketch.hierarchy import Tree
+from popsketch.core.trees import Tree
+from popsketch.methods.flat.pca import pca
+from popsketch.methods.flat.points import all_squares
 from popsketch.report.drawing import branches, ordered_tips, packed
-from popsketch.shards.vector_file import VectorFile
+from popsketch.store.vector_file import VectorFile
 
 MAP_COMPONENTS = 6
 _DISTANCE_STEPS = 65535

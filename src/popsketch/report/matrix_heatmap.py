@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from popsketch.cluster.points import all_squares
-from popsketch.hierarchy import Tree
+from popsketch.core.trees import Tree
+from popsketch.methods.flat.points import all_squares
 from popsketch.report.drawing import branches, ordered_tips, packed
-from popsketch.shards.vector_file import VectorFile
+from popsketch.store.vector_file import VectorFile
 
 MOST_COLUMNS = 200
 

@@ -7,14 +7,14 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from popsketch.files import read_json, write_text
-from popsketch.inputs.labels import read_label_table
-from popsketch.inputs.names import match_names
-from popsketch.inputs.phylogeny import read_phylogeny
-from popsketch.quiet import quietly
+from popsketch.core.files import read_json, write_text
+from popsketch.core.quiet import quietly
+from popsketch.core.tables import read_own_table
+from popsketch.formats.phylogeny import read_phylogeny
 from popsketch.report.figures import figure_data, level_title
 from popsketch.report.results import Results, read_results
-from popsketch.tables import read_own_table
+from popsketch.samples.labels import read_label_table
+from popsketch.samples.names import match_names
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("data", "widgets", "plot", "map", "tree", "heatmaps", "agreement", "tables", "main")

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from popsketch.hierarchy import Tree
-from popsketch.newick import parse_newick
+from popsketch.core.tables import read_own_table
+from popsketch.core.trees import Tree
+from popsketch.formats.newick import parse_newick
 from popsketch.report.colours import colours_of
-from popsketch.tables import read_own_table
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
 
-from popsketch.files import write_text
-from popsketch.hierarchy import Tree
-from popsketch.inputs.phylogeny import load_phylogeny
-from popsketch.newick import format_newick
-from popsketch.quiet import quietly
+from popsketch.core.files import write_text
+from popsketch.core.quiet import quietly
+from popsketch.core.tables import format_table, write_table
+from popsketch.core.trees import Tree
+from popsketch.formats.newick import format_newick
+from popsketch.formats.phylogeny import load_phylogeny
 from popsketch.report.results import Results, read_dendrogram, read_results
 from popsketch.report.viewer_names import NOT_PLAIN, UNSAFE, viewer_ids
-from popsketch.tables import format_table, write_table
 
 log = logging.getLogger(__name__)
 

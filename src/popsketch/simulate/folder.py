@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from popsketch.errors import UsageError
-from popsketch.files import PARTIAL_SUFFIX, atomic_path, checksum
+from popsketch.core.errors import UsageError
+from popsketch.core.files import PARTIAL_SUFFIX, atomic_path, checksum
 
 RECORD = ".popsketch-simulated"  # a line for each file written: checksum, size and name
 

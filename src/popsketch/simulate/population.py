@@ -8,8 +8,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from popsketch.errors import UsageError
-from popsketch.simulate.recipe import PRESETS, Recipe
+from popsketch.core.errors import UsageError
+from popsketch.settings.recipe import PRESETS, Recipe
 
 MISSING = 3
 BASES = np.frombuffer(b"ACGT", np.uint8)

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from isal import igzip
 
-from popsketch.errors import UsageError
+from popsketch.core.errors import UsageError
+from popsketch.core.tables import format_table
+from popsketch.settings.recipe import FORMATS, Recipe, sample_names
 from popsketch.simulate.drafts import Drafts
 from popsketch.simulate.folder import Folder
 from popsketch.simulate.population import Population
-from popsketch.simulate.recipe import FORMATS, Recipe, sample_names
 from popsketch.simulate.vcf import write_vcf
-from popsketch.tables import format_table
 
 logger = logging.getLogger(__name__)
 

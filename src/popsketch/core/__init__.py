@@ -1,0 +1,1 @@
+"""Errors, files, limits and trees: what every other package may use."""

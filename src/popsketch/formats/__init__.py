@@ -1,0 +1,1 @@
+"""The parsers of users' files, one format a file."""

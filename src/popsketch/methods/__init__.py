@@ -1,0 +1,1 @@
+"""The projection, and the ways of clustering."""

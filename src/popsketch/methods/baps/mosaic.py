@@ -1,0 +1,54 @@
+"""Genomes that are part one lineage and part another.
+
+A lineage's signature is the loci where its consensus differs from that of every other lineage.
+A mosaic carries a good part of two signatures. An old relative of both carries neither.
+"""
+
+import numpy as np
+
+from popsketch.methods.baps.loci import code_counts
+from popsketch.store.calls import NO_CALL, bits_of_codes, compare_calls
+
+NO_PARENTS = -1
+SMALLEST_LINEAGE = 3
+
+_CONSENSUS_MEMBERS = 255
+_FEWEST_LOCI = 10  # taken from each parent
+_LEAST_SHARE, _MOST_SHARE, _LEAST_TOGETHER = 0.2, 0.8, 0.7
+_MOST_PRIVATE = 0.3  # bases of neither parent, against the distance between the parents
+
+
+def mosaic_parents(
+    bits: np.ndarray, lineages: list[np.ndarray], asked: np.ndarray, threads: int = 1
+) -> np.ndarray:
+    """For each asked genome, two of the lineages (each some rows of `bits`), or NO_PARENTS."""
+    parents = np.full((len(asked), 2), NO_PARENTS)
+    if len(lineages) < 2:
+        return parents
+    codes = np.array([_consensus(bits, members) for members in lineages])
+    signatures = codes.copy()
+    for code in range(4):
+        holders = codes == code
+        signatures[holders & (holders.sum(axis=0, dtype=np.int32) > 1)] = NO_CALL
+    differing, missing = compare_calls(bits_of_codes(signatures), asked, threads)
+    compared = codes.shape[1] - missing.T
+    matching = compared - differing.T
+    shares = np.where(matching >= _FEWEST_LOCI, matching / np.maximum(compared, 1), 0)
+    pairs = np.argsort(-shares, axis=1, kind="stable")[:, :2]
+    first, second = np.take_along_axis(shares, pairs, axis=1).T
+    mixed = (second >= _LEAST_SHARE) & (first <= _MOST_SHARE) & (first + second >= _LEAST_TOGETHER)
+    for genome in np.flatnonzero(mixed):
+        both = bits_of_codes(codes[pairs[genome]])
+        apart = compare_calls(both[:1], both[1:])[0].sum()
+        if compare_calls(both, asked[genome, None])[0].sum() - apart <= 2 * _MOST_PRIVATE * apart:
+            parents[genome] = np.sort(pairs[genome])
+    return parents
+
+
+def _consensus(bits: np.ndarray, members: np.ndarray) -> np.ndarray:
+    counts = code_counts(bits, members[:: -(-len(members) // _CONSENSUS_MEMBERS)].copy())
+    codes, most = np.full(counts.shape[1], NO_CALL, np.uint8), np.zeros_like(counts[0])
+    for code, count in enumerate(counts):
+        codes[count > most] = code
+        np.maximum(most, count, out=most)
+    return codes

@@ -1,0 +1,51 @@
+"""Everything that clustering reads about the fitted samples."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from popsketch.settings.projection import Spec
+from popsketch.sources.interface import Source
+from popsketch.store.calls import Calls
+from popsketch.store.distances import (
+    Distance,
+)
+from popsketch.store.survey import Survey
+from popsketch.store.vector_file import VectorFile
+
+
+@dataclass(frozen=True)
+class ClusteringInput:
+    source: Source
+    spec: Spec
+    sums: np.ndarray  # the projection before scaling: whole numbers, if of indicators
+
+    @property
+    def survey(self) -> Survey:
+        return self.source.survey
+
+    @property
+    def samples(self) -> list[str]:
+        return self.survey.fitted
+
+    @property
+    def threads(self) -> int:
+        return self.source.threads
+
+    @property
+    def calls(self) -> Calls:
+        return self.source.calls
+
+    @cached_property
+    def metric(self) -> Distance:
+        return self.source.metric(self.sums, self.spec)
+
+
+def load_data(source: Source, projection: Path, spec: Spec) -> ClusteringInput:
+    sums = VectorFile(projection).read(source.survey.fitted)
+    sums /= spec.scale
+    if spec.matrix != "none" and not source.survey.kind.is_table:
+        np.rint(sums, out=sums)
+    return ClusteringInput(source, spec, sums)

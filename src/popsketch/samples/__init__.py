@@ -1,0 +1,1 @@
+"""Which samples there are, under which names, in which files. Nothing here loads numba."""

@@ -1,0 +1,89 @@
+"""Which settings each method and each kind of input can use."""
+
+from typing import Any
+
+from popsketch.core.errors import UsageError
+from popsketch.core.kinds import ASSEMBLIES, KINDS, InputKind
+from popsketch.core.limits import MAX_SQUARE_SAMPLES
+from popsketch.pipeline.plan import Plan
+from popsketch.settings.projection import Spec, choose_spec
+from popsketch.store.survey import Survey
+
+LINKAGES = ("single", "complete", "average", "centroid", "ward")
+_KMEANS = ("rp-kmeans", "kmeans")
+_METHODS_USING = {
+    "levels": ("rp-baps",),
+    "cut_tree": ("rp-baps",),
+    "previous": ("rp-baps",),
+    "bandwidth": ("rp-depddp", "depddp"),
+    "clusters": (*_KMEANS, *LINKAGES),
+    "distance": LINKAGES,
+}
+_KIND_USING = {name: kind for kind in KINDS.values() for name in kind.settings}
+
+
+def chosen_method(settings: dict[str, Any], kind: InputKind) -> str:
+    if settings["method"] != "auto":
+        return settings["method"]
+    return "rp-baps" if kind.has_alleles else "rp-depddp"
+
+
+def chosen_spec(settings: dict[str, Any], kind: InputKind, samples: int) -> Spec:
+    method, epsilon, seed = chosen_method(settings, kind), settings["epsilon"], settings["seed"]
+    return choose_spec(method, kind, samples, epsilon, seed, settings["projection"])
+
+
+def check_method(settings: dict[str, Any], changed: list[str], kind: InputKind) -> None:
+    """Refuse a setting that is needed and absent, or changed from its default to no effect."""
+    method = chosen_method(settings, kind)
+    for name in changed:
+        if name in _METHODS_USING and method not in _METHODS_USING[name]:
+            raise UsageError(
+                f"{method} does not use {name}. Leave it out, or set the method to "
+                f"{' or '.join(_METHODS_USING[name])}."
+            )
+        if name in _KIND_USING and name not in kind.settings:
+            raise UsageError(
+                f"{name} is used only with {_KIND_USING[name].described}. Leave it out."
+            )
+    if method in _KMEANS and "clusters" not in changed:
+        raise UsageError(f"{method} needs the number of clusters. Give --clusters (clusters).")
+    if method in LINKAGES and ("clusters" in changed) == ("distance" in changed):
+        raise UsageError(
+            f"{method} linkage needs one place to cut its tree. "
+            "Give either --clusters (clusters) or --distance (distance)."
+        )
+    if settings["cut_tree"] and not settings["tree"]:
+        raise UsageError("cut_tree needs a tree to cut. Give --tree (tree).")
+    if (method, kind, settings["projection"]) == ("rp-baps", ASSEMBLIES, "none"):
+        raise UsageError(
+            "rp-baps needs a projection of assemblies, to measure new ones against. "
+            "Leave projection out, or choose another method."
+        )
+    if method == "rp-baps" and not kind.has_alleles:
+        raise UsageError(
+            "rp-baps models alleles, and this matrix holds numbers other than 0 and 1. "
+            "Leave the method out, or choose another."
+        )
+
+
+def check_size(settings: dict[str, Any], kind: InputKind, samples: int) -> None:
+    method = chosen_method(settings, kind)
+    chosen_spec(settings, kind, samples)
+    if method in LINKAGES and method != "single" and samples > MAX_SQUARE_SAMPLES:
+        raise UsageError(
+            f"{method} linkage holds a distance for every pair of samples, and is limited to "
+            f"{MAX_SQUARE_SAMPLES:,} samples; there are {samples:,}. Use single or an rp- method."
+        )
+    if (settings["clusters"] or 0) > samples:
+        raise UsageError(
+            f"{settings['clusters']:,} clusters cannot be made from {samples:,} samples. "
+            "Ask for fewer."
+        )
+
+
+def checked_spec(plan: Plan, survey: Survey) -> Spec:
+    """Only the survey knows the number of samples, and whether a matrix is one of presence."""
+    check_method(plan.settings, plan.changed, survey.kind)
+    check_size(plan.settings, survey.kind, len(survey.fitted))
+    return chosen_spec(plan.settings, survey.kind, len(survey.fitted))

@@ -1,1 +1,0 @@
-"""Indicator shards: counting k-mers, building the SNP matrix, and reading both back."""

@@ -1,0 +1,1 @@
+"""popsketch's own files and arrays: shards, calls and distances."""

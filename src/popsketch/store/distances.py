@@ -1,0 +1,77 @@
+"""Distances between samples, in the unit that suits each kind of input."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from popsketch.store.calls import Calls, compare_calls
+
+KMER_UNIT = "k-mer distance"
+
+_BLOCK_ROWS = 2048
+
+
+class Distance(Protocol):
+    @property
+    def unit(self) -> str: ...
+
+    def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """For every pair of these rows. `ones` are few."""
+        ...
+
+
+@dataclass(frozen=True)
+class CallDistance:
+    """The loci at which two samples are both called, and differ."""
+
+    calls: Calls
+    unit: str
+    weight: float = 1.0  # the sites that each locus stands for
+
+    def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        bits = self.calls.bits
+        parts = [compare_calls(bits[ones], bits[some])[0] for some in _blocks(others, 256)]
+        return self.weight * np.hstack(parts)
+
+
+@dataclass(frozen=True)
+class VectorDistance:
+    vectors: np.ndarray
+    unit: str = "Euclidean"
+
+    def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return np.sqrt(squares_between(self.vectors[ones], self.vectors, others))
+
+
+@dataclass(frozen=True)
+class KmerDistance:
+    """Mash's estimate of the substitutions a base, from the projected k-mer differences."""
+
+    vectors: np.ndarray
+    scale: float  # times which the vectors' squared distances count k-mers
+    kmers: np.ndarray  # of each genome
+    k: int
+    unit: str = KMER_UNIT
+
+    def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return self.from_outside(self.vectors[ones], self.kmers[ones], others)
+
+    def from_outside(
+        self, vectors: np.ndarray, kmers: np.ndarray, others: np.ndarray
+    ) -> np.ndarray:
+        unshared = self.scale**2 * squares_between(vectors, self.vectors, others)
+        total = np.maximum(kmers[:, None] + self.kmers[others], 1)
+        return np.abs(np.log(np.maximum(1 - unshared / total, 1 / total))) / self.k
+
+
+def squares_between(ones: np.ndarray, vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
+    shifted, parts = np.subtract(ones, ones[0], dtype=float), []
+    for some in _blocks(others, _BLOCK_ROWS):
+        block = np.subtract(vectors[some], ones[0], dtype=float)
+        parts.append(np.einsum("ij,ij->i", block, block) - 2 * shifted @ block.T)
+    return np.maximum(np.hstack(parts) + np.einsum("ij,ij->i", shifted, shifted)[:, None], 0)
+
+
+def _blocks(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    return [rows[first : first + size] for first in range(0, len(rows), size)]

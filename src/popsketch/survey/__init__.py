@@ -1,1 +1,0 @@
-"""Quality control: which samples enter the fit."""

@@ -1,0 +1,151 @@
+import bz2
+import csv
+import gzip
+import lzma
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from popsketch.core.errors import InputError
+from popsketch.samples.delimited import is_missing
+from popsketch.samples.labels import read_labels
+
+CLEAN = "sample,lineage,mlst\n001334,L1,585\n1e5,L1,NA\nNA,L2,\n5961_1#2,L2,62\nSão_Tomé,3.10,62\n"
+EXPECTED = {
+    "lineage": {"001334": "L1", "1e5": "L1", "NA": "L2", "5961_1#2": "L2", "São_Tomé": "3.10"},
+    "mlst": {"001334": "585", "5961_1#2": "62", "São_Tomé": "62"},
+}
+LINES = CLEAN.splitlines()
+SAVED = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "excel's separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "crlf and bom": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no final newline": CLEAN.strip(),
+    "quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in LINES),
+    "spaces": CLEAN.replace(",", " , "),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n"),
+    "empty columns": CLEAN.replace("\n", ",,\n"),
+    "title": "Table S1\n\n" + CLEAN,
+    "padded title": "Table S1,,\n,,\n" + CLEAN,
+    "title with commas": "Isolates from Boston, Chelsea, and Lynn\n" + CLEAN,
+    "header case": CLEAN.replace("sample", "Sample ID"),
+    "unknown heading": CLEAN.replace("sample", "accession"),
+    "no heading": CLEAN.replace("sample", ""),
+    "r's short header": CLEAN.replace("sample,", ""),
+    "another order": "\n".join([LINES[0], *reversed(LINES[1:])]),
+    "names last": "\n".join(",".join(line.split(",", 1)[::-1]) for line in LINES),
+    "joined files": "\n".join([*LINES[:3], LINES[0], *LINES[3:]]),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "labels.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_labels(path)
+
+    return read
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_table_as_people_save_it(read, form):
+    assert read(SAVED[form]) == EXPECTED
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+def test_compressed_under_a_plain_name(read, module):
+    assert read(module.compress(CLEAN.encode())) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Isolates,Level 1,Level 2\n7,1,1\n8,1,23_38\n",
+        '"Isolate","level 1","level 2"\n"7",1,1\n"8",1,"23_38"\n',
+        '"","Isolate","level 1","level 2"\n"1","7",1,1\n"2","8",1,"23_38"\n',
+        '"Isolate"\t"level 1"\t"level 2"\n"1"\t"7"\t1\t1\n"2"\t"8"\t1\t"23_38"\n',
+        "Taxon,Cluster,Subcluster\n7,1,1\n8,1,23_38\n",
+        ",accession,one,two\n0,7,1,1\n1,8,1,23_38\n",
+    ],
+    ids=["fastbaps", "rhierbaps", "write.csv", "write.table", "poppunk", "pandas"],
+)
+def test_the_peers_files(read, text):
+    assert list(read(text).values()) == [{"7": "1", "8": "1"}, {"7": "1", "8": "23_38"}]
+
+
+def test_a_column_headed_strain_may_hold_labels(read):
+    assert read("run,strain\na,K12\nb,K12\n") == {"strain": {"a": "K12", "b": "K12"}}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("sample,lineage\n", "no rows below"),
+        ("<!DOCTYPE html>\n<p>a, b</p>", "web page"),
+        ("sample lineage\na 1\n", "only one column"),
+        ("a,1\nb,1\n", "line 1: holds labels where a header should be"),
+        ("sample,x\na,1\nb,1\na,2\n", "'a' is on lines 2 and 4"),
+        ("sample,x,x\na,1,2\n", "2 columns are named 'x'"),
+        ("sample,x\na,1\nb,1,2\nc,1\n", "line 3: has 3 cells"),
+        ('sample,x\na,1\nb,"1\nc,2\n', "line 3: a quote is never closed"),
+        ("sample,x\na,NA\n", "holds no labels"),
+        (CLEAN.encode("latin-1"), "not UTF-8"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"PK\x03\x04\x14\x00\x06\x00", "Excel workbook"),
+        (gzip.compress(CLEAN.encode())[:-20], "truncated"),
+    ],
+)
+def test_refusals_name_the_file_and_the_cause(read, content, message):
+    with pytest.raises(InputError, match=f"labels.csv.*{message}"):
+        read(content)
+
+
+CELLS = st.text("ab01 ,;\t\"'#|=.é\n", min_size=1, max_size=6).filter(lambda c: c == c.strip())
+
+
+@given(
+    rows=st.dictionaries(CELLS, st.tuples(CELLS, CELLS), min_size=1, max_size=8),
+    delimiter=st.sampled_from(",;\t"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, rows, delimiter, quoting):
+    path = tmp_path_factory.mktemp("labels") / "labels.csv"
+    with open(path, "w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream, delimiter=delimiter, quoting=quoting)
+        writer.writerows([("sample", "x", "y"), *((name, *row) for name, row in rows.items())])
+    columns = {"x": 0, "y": 1}
+    assert read_labels(path) == {
+        c: {n: row[at] for n, row in rows.items()} for c, at in columns.items()
+    }
+
+
+@given(st.lists(st.sampled_from([*'ab1,;\t\n" ', "sample", "NA"]), max_size=30).map("".join))
+def test_any_text_gives_labels_or_a_clear_error(tmp_path_factory, text):
+    path = tmp_path_factory.mktemp("labels") / "labels.csv"
+    path.write_text(text)
+    try:
+        columns = read_labels(path)
+    except InputError as error:
+        assert str(error).startswith(str(path))
+    else:
+        labels = [label for column in columns.values() for label in column.values()]
+        assert labels and not any(map(is_missing, labels))
+
+
+def test_the_real_tables(real_data):
+    paths = sorted(real_data.glob("*/*.tsv"))
+    assert paths
+    for path in paths:
+        with open(path) as stream:
+            rows = list(csv.DictReader(stream, delimiter="\t"))
+        assert read_labels(path) == {
+            column: {row["sample"]: row[column] for row in rows if row[column] not in ("", "NA")}
+            for column in rows[0]
+            if column != "sample"
+        }
