@@ -32,6 +32,6 @@ def test_damage_is_an_error(file, damage, tmp_path):
 def test_a_newer_or_absent_model_is_an_error(tmp_path):
     with pytest.raises(InputError, match="holds no model"):
         read_model(tmp_path)
-    (tmp_path / "model.json").write_text('{"format": 2}')
-    with pytest.raises(InputError, match=r"format 2, newer.*Upgrade"):
+    (tmp_path / "model.json").write_text('{"format": 3}')
+    with pytest.raises(InputError, match=r"format 3, newer.*Upgrade"):
         read_model(tmp_path)

@@ -9,7 +9,7 @@ from isal.isal_zlib import crc32
 from popsketch.core.errors import DamagedFileError, InputError
 from popsketch.core.files import read_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MODEL = "model"
 INDEX = "model.json"
 

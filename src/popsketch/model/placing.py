@@ -92,6 +92,7 @@ def _neighbours(model: Model, queries: Queries, rows: np.ndarray, threads: int) 
             slice(first, first + _COMPARED_AT_ONCE),
         )
         differing, missing = compare_calls(queries.bits[some], fitted, threads)
+        assert queries.distances
         seen, whole = queries.distances(some, differing, missing)
         nearest[here] = whole.argmin(axis=1)
         for at, query in enumerate(some):

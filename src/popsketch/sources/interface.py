@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from popsketch.core.kinds import InputKind
 from popsketch.settings.projection import Spec
 from popsketch.store.calls import Calls, load_calls
 from popsketch.store.distances import CallDistance, Distance
+from popsketch.store.genotypes import Genotypes
 from popsketch.store.indicators import IndicatorFile
 from popsketch.store.layout import SNPS_FILE
 from popsketch.store.queries import Queries
@@ -50,7 +51,12 @@ class Reference(ABC):
 
     @classmethod
     @abstractmethod
-    def load(cls, folder: Path, index: dict[str, Any], genome_column: GenomeColumn) -> Self: ...
+    def load(cls, folder: Path, index: dict[str, Any], genome_column: GenomeColumn) -> "Reference":
+        """`index` is all of model.json, with its `format`."""
+
+    def genotypes(self, fitted: Calls, threads: int = 1) -> Genotypes | None:
+        """The fitted genomes, as `Source.genotypes` gave them. None if the model lacks them."""
+        return None
 
     @abstractmethod
     def read_queries(
@@ -77,6 +83,11 @@ class Source(ABC):
         """The fitted samples' alleles, at the loci that rp-baps scores."""
         file, survey = IndicatorFile(self.shards / SNPS_FILE), self.survey
         return load_calls(file, survey.fitted, survey.marker_threshold, self.threads)
+
+    @cached_property
+    def genotypes(self) -> Genotypes | None:
+        """The fitted genomes, for exact SNP distances. None if this input has no SNPs."""
+        return None
 
     @property
     def sites_per_locus(self) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from popsketch.store.calls import MISSING, Calls
+from popsketch.store.genotypes import Genotypes
 from popsketch.store.survey import missing_verdicts
 
 # From some queries' rows, and `compare_calls` of them and the fitted genomes: the distances as
@@ -19,7 +20,10 @@ class Queries:
     status: dict[str, str]  # sorted by name
     measures: dict[str, list[Any]]  # the columns of qc.tsv
     bits: np.ndarray  # their calls at the model's loci
-    distances: QueryDistances
+    # For a model whose unit is not exact SNPs: of format 1, or of presence and absence.
+    distances: QueryDistances | None = None
+    # The fitted genomes and then every query, at all sites where any two of them differ.
+    with_fitted: Genotypes | None = None
 
 
 def called_queries(

@@ -1,6 +1,7 @@
 """An alignment or a VCF as a source."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,11 +13,13 @@ from popsketch.settings.projection import Spec
 from popsketch.sources.interface import GenomeColumn, QueryOptions, Reference, Saved, Source
 from popsketch.sources.snps.quality import survey_snps
 from popsketch.store.alleles import count_sites
-from popsketch.store.calls import Calls
+from popsketch.store.calls import Calls, load_calls
+from popsketch.store.genotypes import Genotypes, genotypes_of
 from popsketch.store.indicators import IndicatorFile
 from popsketch.store.layout import SITES_FILE, SNPS_FILE
 from popsketch.store.queries import Queries, called_queries
 from popsketch.store.sample_bits import sample_mask
+from popsketch.store.sampling import EVERYTHING
 from popsketch.store.sites import NEVER_CALLED, VARIABLE, Sites, read_sites, write_sites
 from popsketch.store.survey import Survey
 
@@ -52,6 +55,14 @@ class SnpSource(Source):
     @staticmethod
     def survey_shards(shards: Path, qc: bool) -> Survey:
         return survey_snps(shards / SNPS_FILE, qc)
+
+    @cached_property
+    def genotypes(self) -> Genotypes:
+        if self.survey.marker_threshold >= EVERYTHING:
+            return genotypes_of(self.calls, self.threads)
+        file = IndicatorFile(self.shards / SNPS_FILE)
+        every = load_calls(file, self.survey.fitted, EVERYTHING, self.threads)
+        return genotypes_of(every, self.threads)
 
     def reference(self, sums: np.ndarray, spec: Spec) -> SnpReference:
         return SnpReference(self.survey.kind, self._sites_among_fitted(), self.sites_per_locus)

@@ -1,0 +1,117 @@
+"""Genomes at every site where they differ: all that an exact SNP distance needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from popsketch.core.threads import parallel_ranges
+from popsketch.kernels.bits import popcount
+from popsketch.kernels.jit import kernel, read_only
+from popsketch.store.calls import HIGH, LOW, MISSING, Calls
+from popsketch.store.sample_bits import pack_flags
+
+# For each pair (ones[i], others[i]) of rows, the number of sites at which both are called.
+SitesCompared = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+_CHEAP_WORDS = 1_000_000_000  # compared in about a second
+_SQUARE_ROWS = 64
+_CACHED_WORDS = 1 << 15  # of the genomes that one pass keeps in the processor's cache
+
+
+@dataclass(frozen=True)
+class Genotypes:
+    # Laid out as `Calls.bits`, but never a sample of the sites. The sites may be in any order,
+    # and may include ones that are constant, such as padding.
+    bits: np.ndarray
+    # (genomes, words): a bit for each site that is called, among some sites spread evenly over the
+    # genome. It only serves to tell which pairs overlap too little to be called close.
+    covered: np.ndarray
+    sites_compared: SitesCompared
+    threads: int = 1
+
+    def __len__(self) -> int:
+        return len(self.bits)
+
+    def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The SNP distance of each of these rows to each of those, as int32."""
+        if "square" in vars(self):
+            return self.square[np.ix_(ones, others)]
+        return snps_between(self.bits, ones, others, self.threads)
+
+    @property
+    def square_is_cheap(self) -> bool:
+        return len(self) ** 2 // 2 * max(self.bits.shape[2], 32) <= _CHEAP_WORDS
+
+    @cached_property
+    def square(self) -> np.ndarray:
+        """The distances of all pairs. Once they are made, `between` looks them up."""
+        rows, square = np.arange(len(self)), np.empty((len(self), len(self)), np.int32)
+        step = min(_SQUARE_ROWS, len(rows) // 16 + 1)
+        for first in range(0, len(rows), step):
+            some = slice(first, first + step)
+            square[some, first:] = snps_between(self.bits, rows[some], rows[first:], self.threads)
+            square[first:, some] = square[some, first:].T
+        return square
+
+
+def called_flags(bits: np.ndarray, sites: int) -> np.ndarray:
+    """For each genome, a bit for each of the first `sites` sites at which it is called."""
+    return ~bits[:, MISSING] & pack_flags(np.arange(64 * bits.shape[2]) < sites)
+
+
+def genotypes_of(calls: Calls, threads: int = 1) -> Genotypes:
+    """Where the sites of `calls` are all the sites that there are."""
+    covered = called_flags(calls.bits, len(calls.site))
+    return Genotypes(calls.bits, covered, lambda a, b: shared_flags(covered, a, b), threads)
+
+
+def shared_flags(flags: np.ndarray, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each pair (ones[i], others[i]) of rows, the number of bits set in both."""
+    counts = np.empty(len(ones), np.int64)
+    _count_shared(read_only(flags), as_rows(ones), as_rows(others), counts)
+    return counts
+
+
+@kernel
+def _count_shared(
+    flags: np.ndarray, ones: np.ndarray, others: np.ndarray, counts: np.ndarray
+) -> None:
+    for pair in range(len(ones)):
+        a, b, count = flags[ones[pair]], flags[others[pair]], 0
+        for word in range(len(a)):
+            count += popcount(a[word] & b[word])
+        counts[pair] = count
+
+
+def as_rows(rows: np.ndarray) -> np.ndarray:
+    """Row numbers in the one type that kernels take."""
+    return read_only(np.asarray(rows, np.int64))
+
+
+def snps_between(
+    bits: np.ndarray, ones: np.ndarray, others: np.ndarray, threads: int = 1
+) -> np.ndarray:
+    snps = np.empty((len(ones), len(others)), np.int32)
+    given = read_only(bits), as_rows(ones), as_rows(others)
+    if snps.size * bits.shape[2] < 1 << 19:
+        threads = 1
+    parallel_ranges(lambda a, b: _count_snps(*given, a, b, snps), len(others), threads)
+    return snps
+
+
+@kernel
+def _count_snps(
+    bits: np.ndarray, ones: np.ndarray, others: np.ndarray, start: int, stop: int, snps: np.ndarray
+) -> None:
+    step = max(8, _CACHED_WORDS // (3 * bits.shape[2]))
+    for first in range(0, len(ones), step):
+        for other in range(start, stop):
+            b = bits[others[other]]
+            for one in range(first, min(first + step, len(ones))):
+                a, count = bits[ones[one]], 0
+                for tile in range(bits.shape[2]):
+                    unlike = (a[LOW, tile] ^ b[LOW, tile]) | (a[HIGH, tile] ^ b[HIGH, tile])
+                    count += popcount(unlike & ~(a[MISSING, tile] | b[MISSING, tile]))
+                snps[one, other] = count
