@@ -12,9 +12,8 @@ from popsketch.core.quiet import quietly
 from popsketch.core.tables import read_own_table
 from popsketch.formats.phylogeny import read_phylogeny
 from popsketch.report.figures import figure_data, level_title
+from popsketch.report.metadata import UserTables, shown_columns
 from popsketch.report.results import Results, read_results
-from popsketch.samples.labels import read_label_table
-from popsketch.samples.names import match_names
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("data", "widgets", "plot", "map", "tree", "heatmaps", "agreement", "tables", "main")
@@ -24,7 +23,8 @@ def write_report(run: Path, reference: Path | None, tree: Path | None) -> None:
     results, fit = read_results(run), read_json(run / "fit.json")
     summary = read_own_table(run / "summary.tsv")
     with quietly():
-        references = _reference_columns(reference, results) if reference else {}
+        names = [row["sample"] for row in results.rows]
+        references = {c.title: c.cells for c in shown_columns(UserTables(reference), names)}
         on_phylogeny = len(read_phylogeny(tree, results.fitted_names)[0].tips) if tree else 0
     data = figure_data(run, fit["kind"], results, summary, references)
     templates = Environment(
@@ -53,17 +53,6 @@ def write_report(run: Path, reference: Path | None, tree: Path | None) -> None:
         script="\n".join(_text(_HERE / "assets" / f"{name}.js") for name in _SCRIPTS),
     )
     write_text(run / "report.html", page)
-
-
-def _reference_columns(path: Path, results: Results) -> dict[str, list[str]]:
-    """A label, or "", for each row of clusters.csv."""
-    table, names = read_label_table(path), [row["sample"] for row in results.rows]
-    pairs = match_names(names, table.samples, path).pairs
-    columns = {
-        title: [label_of.get(pairs.get(name, ""), "") for name in names]
-        for title, label_of in table.columns.items()
-    }
-    return {title: labels for title, labels in columns.items() if any(labels)}
 
 
 def _level_facts(
