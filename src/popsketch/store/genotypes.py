@@ -115,3 +115,10 @@ def _count_snps(
                     unlike = (a[LOW, tile] ^ b[LOW, tile]) | (a[HIGH, tile] ^ b[HIGH, tile])
                     count += popcount(unlike & ~(a[MISSING, tile] | b[MISSING, tile]))
                 snps[one, other] = count
+
+
+def majority_flags(flags: np.ndarray, voters: int = 15) -> np.ndarray:
+    """The bits that are set in most rows, going by a few evenly spaced ones."""
+    some = np.ascontiguousarray(flags[:: -(-len(flags) // voters)])
+    votes = np.unpackbits(some.view(np.uint8), axis=1, bitorder="little").sum(axis=0, dtype="u1")
+    return pack_flags(votes > len(some) // 2)

@@ -1,5 +1,9 @@
-"""Naming clusters P1, P2, ... and P1.1, P1.2, ..., by falling size or after an earlier run."""
+"""Names by falling size, or after an earlier run.
 
+Levels have P1 and P1.1, strains S1, and the clusters at 5 SNPs T5-1.
+"""
+
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +12,8 @@ import numpy as np
 
 from popsketch.methods.flat.points import members_of
 
+STRAIN = "strain"
+
 
 @dataclass(frozen=True)
 class Naming:
@@ -15,10 +21,29 @@ class Naming:
 
     levels: list[dict[str, str]] = field(default_factory=list)  # sample -> cluster
     retired: list[str] = field(default_factory=list)
+    # Column -> sample -> strain or threshold cluster, which is "" for a genome that was alone.
+    groups: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> dict[str, dict[str, str]]:
+        return {level_column(at): its for at, its in enumerate(self.levels, 1)} | self.groups
 
     @property
     def used(self) -> set[str]:
-        return {name for level in self.levels for name in level.values()}.union(self.retired)
+        return set(self.retired).union(*(its.values() for its in self.columns.values())) - {""}
+
+
+def level_column(level: int) -> str:
+    return f"level_{level}"
+
+
+def threshold_column(snps: int) -> str:
+    return f"snps_{snps}"
+
+
+def name_prefix(column: str) -> str:
+    """Of a strain or a threshold cluster."""
+    return "S" if column == STRAIN else f"T{column.removeprefix('snps_')}-"
 
 
 class Overlap:
@@ -26,7 +51,7 @@ class Overlap:
 
     def __init__(self, earlier: dict[str, str], samples: list[str], labels: np.ndarray) -> None:
         pairs = zip(samples, labels.tolist(), strict=True)
-        shared = Counter((earlier[sample], label) for sample, label in pairs if sample in earlier)
+        shared = Counter((earlier[sample], label) for sample, label in pairs if earlier.get(sample))
         self.heirs: dict[str, list[int]] = defaultdict(list)  # most shared first
         self.sources: dict[int, list[str]] = defaultdict(list)
         for name, label in sorted(shared, key=lambda p: (-shared[p], name_order(p[0]), p[1])):
@@ -39,7 +64,7 @@ class Overlap:
 
 
 def name_order(name: str) -> tuple[int, ...]:
-    return tuple(map(int, name[1:].split(".")))
+    return tuple(map(int, re.split("[.-]", name[1:])))
 
 
 def parent_name(name: str) -> str:
@@ -48,7 +73,7 @@ def parent_name(name: str) -> str:
 
 def name_clusters(samples: list[str], levels: list[np.ndarray], earlier: Naming) -> list[list[str]]:
     """For each level, the name of each label."""
-    last = _last_numbers(earlier.used)
+    last = _last_numbers(name for name in earlier.used if name[0] == "P")
     names: list[list[str]] = []
     for depth, labels in enumerate(levels):
         clusters, named = members_of(labels), {}
@@ -64,6 +89,23 @@ def name_clusters(samples: list[str], levels: list[np.ndarray], earlier: Naming)
                 name = f"{parent}.{last[parent]}" if parent else f"P{last[parent]}"
             named[label] = name
         names.append([named[label] for label in range(len(clusters))])
+    return names
+
+
+def name_groups(column: str, samples: list[str], labels: np.ndarray, earlier: Naming) -> list[str]:
+    """The name of each label. A lone genome is a strain, but no threshold cluster."""
+    prefix, sizes = name_prefix(column), np.bincount(labels)
+    last = max(
+        (name_order(name)[-1] for name in earlier.used if name.startswith(prefix)), default=0
+    )
+    overlap, names = Overlap(earlier.groups.get(column, {}), samples, labels), [""] * len(sizes)
+    for label in np.argsort(-sizes, kind="stable").tolist():
+        if sizes[label] == 1 and column != STRAIN:
+            break
+        if (name := overlap.carried_on(label)) is None:
+            last += 1
+            name = f"{prefix}{last}"
+        names[label] = name
     return names
 
 

@@ -1,0 +1,1 @@
+"""Finding the close pairs of genomes, with exact SNP distances."""

@@ -1,0 +1,132 @@
+"""Every pair that may be near, without comparing all pairs.
+
+Take the sites at which two groups' consensus genomes differ. A member of one differs from a member
+of the other at each of those sites, unless one of the two is missing there or has left its own
+consensus. That bounds their distance from below, and only pairs so proven far are skipped.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from popsketch.methods.neighbours.groups import consensus, rough_groups
+from popsketch.methods.neighbours.pairs import (
+    Overlap,
+    Pairs,
+    below_diagonal,
+    pairs_among,
+    pairs_between,
+    row_runs,
+)
+from popsketch.methods.neighbours.variants import VariantIndex
+from popsketch.store.calls import HIGH, LOW, MISSING
+from popsketch.store.genotypes import Genotypes, snps_between
+from popsketch.store.sample_bits import row_counts
+
+# For some rows, the greatest distance at which a pair with one of them is still wanted.
+Reach = Callable[[np.ndarray], np.ndarray]
+
+_SMALLEST_INDEXED = 24
+
+
+class PairSearch:
+    def __init__(self, genotypes: Genotypes, all_pairs: bool | None = None) -> None:
+        self.genotypes, self.overlap = genotypes, Overlap(genotypes.covered)
+        self.all_pairs = genotypes.square_is_cheap if all_pairs is None else all_pairs
+        if self.all_pairs:
+            genotypes.square  # noqa: B018  (made once, for all who ask)
+
+    @cached_property
+    def _grouping(self) -> tuple[list[np.ndarray], np.ndarray]:
+        return rough_groups(self.genotypes)
+
+    @property
+    def outliers(self) -> np.ndarray:
+        """Some genomes far from each other, among them the furthest from the rest."""
+        return self._grouping[1]
+
+    def pairs(self, reach: Reach) -> Iterator[Pairs]:
+        """No pair comes twice. `reach` is asked as the search goes on, and may only shrink."""
+        if self.all_pairs:
+            yield from pairs_among(self.genotypes, self.overlap, np.arange(len(self.genotypes)))
+            return
+        members = sorted(self._grouping[0], key=len)
+        groups = [_Group(self.genotypes, rows) for rows in members]
+        for group in groups:
+            yield from self._within(group)
+        centres, numbers = np.array([group.consensus for group in groups]), np.arange(len(groups))
+        apart = snps_between(centres, numbers, numbers)
+        smaller, larger = np.triu_indices(len(groups), 1)
+        # The nearest groups go first, so that the reach has shrunk by the time of the others.
+        order = np.argsort(apart[smaller, larger], kind="stable")
+        furthest = [int(reach(group.rows).max()) for group in groups]
+        for a, b in zip(smaller[order].tolist(), larger[order].tolist(), strict=True):
+            least = int(apart[a, b]) - groups[a].most_changed - groups[b].most_changed
+            if least <= max(furthest[a], furthest[b]):
+                yield from self._between(groups[a], groups[b], reach)
+                furthest[a], furthest[b] = (int(reach(groups[g].rows).max()) for g in (a, b))
+
+    def _within(self, group: "_Group") -> Iterator[Pairs]:
+        rows = group.rows
+        if not group.suits_index(0):
+            yield from pairs_among(self.genotypes, self.overlap, rows)
+            return
+        for run in row_runs(len(rows), len(rows)):
+            snps = below_diagonal(group.index.distances(rows[run], run.stop))
+            yield self.overlap.marked(rows[run], rows[: run.stop], snps)
+
+    def _between(self, small: "_Group", large: "_Group", reach: Reach) -> Iterator[Pairs]:
+        a, b = small.consensus, large.consensus
+        telling = ((a[LOW] ^ b[LOW]) | (a[HIGH] ^ b[HIGH])) & ~(a[MISSING] | b[MISSING])
+        apart = int(np.bitwise_count(telling).sum())
+        reaches = reach(small.rows), reach(large.rows)
+        floor = min(its.min() for its in reaches)
+        if apart <= floor:
+            yield from self._compare(small.rows, large.rows, large, apart)
+            return
+        # A pair is wanted if `apart` - lost[a] - lost[b] is within the reach of either.
+        lost = [row_counts(group.changed, telling) for group in (small, large)]
+        need = [lost[side] + reaches[side] for side in (0, 1)]
+        wanted = [
+            np.maximum(need[side] + lost[1 - side].max(), lost[side] + need[1 - side].max())
+            >= apart
+            for side in (0, 1)
+        ]
+        # Of such a pair, one at least has done half of the approaching.
+        odd = [wanted[side] & (2 * need[side] - floor >= apart) for side in (0, 1)]
+        yield from self._compare(small.rows[odd[0]], large.rows[wanted[1]], large, apart)
+        yield from self._compare(large.rows[odd[1]], small.rows[wanted[0] & ~odd[0]], small, apart)
+
+    def _compare(
+        self, ones: np.ndarray, others: np.ndarray, group: "_Group", apart: int
+    ) -> Iterator[Pairs]:
+        """`others` are members of the group, whose consensus is so far `apart` from `ones`."""
+        if not len(ones) or not len(others):
+            return
+        if 4 * len(others) < len(group.rows) or not group.suits_index(apart):
+            yield from pairs_between(self.genotypes, self.overlap, ones, others)
+            return
+        for run in row_runs(len(ones), len(group.rows)):
+            snps = group.index.distances(ones[run], len(group.rows))
+            if len(others) < len(group.rows):
+                snps = snps.take(group.rows.searchsorted(others), axis=1)
+            yield self.overlap.marked(ones[run], others, snps)
+
+
+class _Group:
+    def __init__(self, genotypes: Genotypes, rows: np.ndarray) -> None:
+        self._genotypes, self.rows = genotypes, rows
+        self.consensus = usual = consensus(genotypes.bits, rows)
+        # For each member, the sites where it lacks the base of the consensus.
+        self.changed = genotypes.bits[rows, MISSING]
+        for plane in (LOW, HIGH):
+            self.changed |= genotypes.bits[rows, plane] ^ usual[plane]
+        self.most_changed = int(row_counts(self.changed, ~usual[MISSING]).max())
+
+    @cached_property
+    def index(self) -> VariantIndex:
+        return VariantIndex(self._genotypes, self.rows, self.consensus)
+
+    def suits_index(self, variants: int) -> bool:
+        return len(self.rows) >= _SMALLEST_INDEXED and self.index.is_quicker(variants)
