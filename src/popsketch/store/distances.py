@@ -1,7 +1,7 @@
 """Distances between samples, in the unit that suits each kind of input."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -12,17 +12,23 @@ KMER_UNIT = "k-mer distance"
 _BLOCK_ROWS = 2048
 
 
-class Distance(Protocol):
-    @property
-    def unit(self) -> str: ...
+class Distance(ABC):
+    unit: str
 
+    @abstractmethod
     def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         """For every pair of these rows. `ones` are few."""
-        ...
+
+    def identity(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray | None:
+        """Of assemblies: 1 less the k-mer distance of each pair (ones[i], others[i]).
+
+        It may read every site, so ask for all pairs at once.
+        """
+        return None
 
 
 @dataclass(frozen=True)
-class CallDistance:
+class CallDistance(Distance):
     """The loci at which two samples are both called, and differ."""
 
     calls: Calls
@@ -36,7 +42,7 @@ class CallDistance:
 
 
 @dataclass(frozen=True)
-class VectorDistance:
+class VectorDistance(Distance):
     vectors: np.ndarray
     unit: str = "Euclidean"
 
@@ -45,7 +51,7 @@ class VectorDistance:
 
 
 @dataclass(frozen=True)
-class KmerDistance:
+class KmerDistance(Distance):
     """Mash's estimate of the substitutions a base, from the projected k-mer differences."""
 
     vectors: np.ndarray
@@ -61,8 +67,19 @@ class KmerDistance:
         self, vectors: np.ndarray, kmers: np.ndarray, others: np.ndarray
     ) -> np.ndarray:
         unshared = self.scale**2 * squares_between(vectors, self.vectors, others)
-        total = np.maximum(kmers[:, None] + self.kmers[others], 1)
-        return np.abs(np.log(np.maximum(1 - unshared / total, 1 / total))) / self.k
+        return kmer_distance(unshared, kmers[:, None] + self.kmers[others], self.k)
+
+    def identity(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        pairs = zip(_blocks(ones, _BLOCK_ROWS), _blocks(others, _BLOCK_ROWS), strict=True)
+        squares = [np.square(self.vectors[a] - self.vectors[b]).sum(axis=1) for a, b in pairs]
+        unshared = self.scale**2 * np.concatenate([np.empty(0), *squares])
+        return 1 - kmer_distance(unshared, self.kmers[ones] + self.kmers[others], self.k)
+
+
+def kmer_distance(unshared: np.ndarray, total: np.ndarray, k: int) -> np.ndarray:
+    """From the k-mers that just one of two genomes has, and the sum of their numbers of k-mers."""
+    total = np.maximum(total, 1)
+    return np.abs(np.log(np.maximum(1 - unshared / total, 1 / total))) / k
 
 
 def squares_between(ones: np.ndarray, vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
