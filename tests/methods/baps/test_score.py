@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plain_baps import loci_of_bases, random_bases
 
+from popsketch.methods.baps.clades import Atoms
 from popsketch.methods.baps.loci import loci_of, shared_codes
 from popsketch.methods.baps.predictive import OUTSIDER, PredictiveLikelihood
-from popsketch.methods.baps.score import Scorer, baps_score
-from popsketch.methods.baps.stirling import Penalty, log_stirling
+from popsketch.methods.baps.score import baps_score, likelihoods
+from popsketch.methods.baps.stirling import log_stirling, prices
 from popsketch.methods.flat.points import numbered_in_order
 from popsketch.samples.labels import read_labels
 from popsketch.sources.snps.build import build_snp_shards
@@ -18,6 +19,7 @@ from popsketch.store.calls import bits_of_codes, compare_calls, load_calls
 from popsketch.store.indicators import IndicatorFile
 
 SEEDS = st.integers(0, 10_000)
+SINGLES = np.arange(40)[:, None] + [0, 1]
 
 
 def random_labels(samples, clusters, seed):
@@ -35,20 +37,17 @@ def test_whole_tiles_and_threads_change_nothing():
     bases, labels = random_bases(40, 3000, 1), random_labels(40, 3, 1)
     loci = loci_of_bases(bases)
     assert baps_score(loci, labels) == pytest.approx(plain.score(bases, labels), abs=1e-3)
-    scorer = Scorer(loci)
-    assert scorer.by_block(labels).sum() == pytest.approx(scorer.of_clusters(labels).sum())
-    assert scorer.alone() == pytest.approx(scorer.of_clusters(np.arange(40)).sum())
+    each, alone = likelihoods(loci, loci.tiles, Atoms(np.arange(40), np.arange(41), SINGLES), 2)
+    assert alone == pytest.approx(each.sum())
 
 
 @given(SEEDS)
-def test_sets_add_and_remove_runs(seed):
-    random, bases = np.random.default_rng(seed), random_bases(30, 20, seed)
-    order, (a, b, c, d) = random.permutation(30), np.sort(random.integers(31, size=4))
-    sets = np.array([[a, b, c, d], [a, d, c, b], [c, d, d, d]])
-    members = [[*order[a:b], *order[c:d]], [*order[a:b], *order[c:d]], list(order[c:d])]
-    for row, some in zip(sets, members, strict=True):
-        found = Scorer(loci_of_bases(bases)).of_sets(order, row[None])[0]
-        assert found == pytest.approx(plain.likelihood(bases, some), abs=1e-5)
+def test_genomes_that_are_left_out_take_their_rare_alleles_with_them(seed):
+    bases = (np.random.default_rng(seed).random((30, 50)) < 0.1).astype(np.uint8)
+    loci, atoms = loci_of_bases(bases), Atoms(np.arange(30), np.array([0, 9, 24]), SINGLES[:2])
+    assert likelihoods(loci, loci.tiles, atoms)[0] == pytest.approx(
+        [plain.likelihood(bases[:24], members) for members in (range(9), range(9, 24))], abs=1e-4
+    )
 
 
 @given(st.sampled_from([3, 40]), SEEDS)
@@ -88,7 +87,7 @@ def test_stirling_numbers(samples, most):
 
 
 def test_the_searchs_penalty_never_falls():
-    assert all(Penalty(12).of_next(clusters) >= 0 for clusters in range(1, 13))
+    assert (np.diff(prices(12, 12)) >= 0).all()
 
 
 def test_the_score_that_rhierbaps_prints(real_data, tmp_path):

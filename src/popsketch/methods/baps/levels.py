@@ -1,18 +1,26 @@
-"""Nested levels: each cluster is divided in turn, with its own size and its own variable loci."""
+"""Nested levels: each cluster is divided in turn, with its own size and its own variable loci.
+
+Refits go down the levels beside the fit, each dividing the clusters that it found itself.
+"""
 
 import logging
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from popsketch.methods.baps.guided import Guide
+from popsketch.core.threads import parallel_ranges
+from popsketch.core.trees import Tree
+from popsketch.methods.baps.clades import Guide, compacted
+from popsketch.methods.baps.cut import CutGroup
+from popsketch.methods.baps.group import REFIT_LOCI, Group
 from popsketch.methods.baps.loci import loci_of, shared_codes
 from popsketch.methods.baps.score import baps_score
-from popsketch.methods.baps.search import best_partition, sound_partition
+from popsketch.methods.baps.search import AnnealedGroup
+from popsketch.methods.baps.stability import LEFT_OUT, REFITS, kept_by_refits, survival
 from popsketch.methods.baps.support import NO_SECOND, Placement, place
 from popsketch.methods.flat.points import (
     first_equal,
@@ -23,8 +31,12 @@ from popsketch.methods.flat.points import (
 
 log = logging.getLogger(__name__)
 
-_FIRST_BUDGET, _DEEPER_BUDGET = 7e8, 3e8  # of a level's search, in the scorer's units of work
+UNKNOWN = -1  # in an earlier run's labels
+
+_SAME_GROUP = 0.9  # the Jaccard similarity at which a refit's group uses the fitted one's loci
 _PROGRESS_SECONDS = 10
+
+Refitted = tuple[int, np.ndarray]  # a refit's number, and the genomes of one of its clusters
 
 
 @dataclass(frozen=True)
@@ -33,37 +45,42 @@ class Level:
     score: float | None = None  # below level 1, the sum of the parents' own scores
     support: np.ndarray | None = None  # allows for the doubt at the levels above
     second: np.ndarray | None = None  # the best-fitting sibling, or NO_SECOND
+    stability: np.ndarray | None = None  # of each cluster
 
 
+@one_blas_thread()
 def nested_levels(
     bits: np.ndarray,
-    vectors: np.ndarray,
+    tree: Tree,
     depth: int,
     seed: int,
     threads: int = 1,
-    guide: Guide | None = None,
+    *,
+    cut: bool = False,
+    earlier: Sequence[np.ndarray] = (),
+    refits: int = REFITS,
 ) -> list[Level]:
-    """`bits` are the samples' calls, and `vectors` their projection in whole numbers."""
-    divider = _Divider(bits, shared_codes(bits, threads), vectors, seed, guide)
-    levels: list[Level] = []
-    groups, support = [np.arange(len(bits))], np.ones(len(bits))
+    """`bits` are the calls of the tree's tips. With `cut`, every cluster is one of its clades."""
+    twins = first_equal(bits)
+    kind = CutGroup if cut else AnnealedGroup
+    kept = kept_by_refits(len(bits), refits * (len(bits) > 1), np.random.default_rng(seed))
+    divider = _Divider(
+        bits, shared_codes(bits, threads), Guide(tree, twins), kind, kept, seed, earlier
+    )
+    labels, again = np.zeros(len(bits), np.int64), np.where(kept, np.int32(0), np.int32(LEFT_OUT))
+    stays, support, levels = kept.copy(), np.ones(len(bits)), []
     for number in range(1, depth + 1):
-        labels, second = np.empty((2, len(bits)), np.int64)
-        score, clusters, support, shown = 0.0, 0, support.copy(), time.monotonic()
-        divide = partial(divider.divide, level=number, threads=max(1, threads // len(groups)))
-        blas = one_blas_thread() if len(groups) > 1 else nullcontext()
-        with blas, ThreadPoolExecutor(threads) as pool:
-            divisions = zip(groups, pool.map(divide, groups), strict=True)
-            for done, (members, (placed, own_score)) in enumerate(divisions, 1):
-                labels[members] = clusters + placed.cluster
-                second[members] = placed.second + clusters * (placed.second != NO_SECOND)
-                support[members] *= placed.support
-                score, clusters = score + own_score, clusters + int(placed.cluster.max()) + 1
-                if time.monotonic() - shown > _PROGRESS_SECONDS:
-                    log.info(f"Level {number}: {done:,} of {len(groups):,} groups are divided.")
-                    shown = time.monotonic()
-        levels.append(Level(labels, score, support, second))
-        groups = members_of(labels)
+        placed, score, again = divider.level(number, labels, again, threads)
+        labels, similarities = placed.cluster, np.empty((len(kept), placed.cluster.max() + 1))
+        for refit in range(len(kept)):
+            stayed, similarities[refit] = survival(labels, again[refit])
+            stays[refit] &= stayed
+        support, stability = np.minimum(support, placed.support), np.ones(similarities.shape[1])
+        if len(kept):
+            # Identical genomes are left out at different times, and must get the same figure.
+            times, trials = (np.bincount(twins, some.sum(axis=0))[twins] for some in (stays, kept))
+            support, stability = np.minimum(support, times / trials), np.nanmean(similarities, 0)
+        levels.append(Level(labels, score, support, placed.second, stability))
     return levels
 
 
@@ -71,23 +88,84 @@ def nested_levels(
 class _Divider:
     bits: np.ndarray
     shared: np.ndarray
-    vectors: np.ndarray
+    guide: Guide
+    kind: type[Group]
+    kept: np.ndarray  # (refits, genomes)
     seed: int
-    guide: Guide | None
+    earlier: Sequence[np.ndarray]
 
-    def divide(self, members: np.ndarray, level: int, threads: int) -> tuple[Placement, float]:
-        loci, share = (
-            loci_of(self.bits, members, self.shared, threads),
-            len(members) / len(self.bits),
+    def level(
+        self, number: int, above: np.ndarray, refits: np.ndarray, threads: int
+    ) -> tuple[Placement, float, np.ndarray]:
+        """The placements, the score and the refits' labels, from the labels of the level above."""
+        groups = members_of(above)
+        refitted: list[list[Refitted]] = [[] for _ in groups]
+        for refit, labels in enumerate(refits):
+            for members in filter(len, members_of(labels + 1)[1:]):
+                refitted[np.bincount(above[members]).argmax()].append((refit, members))
+        whole = Placement(np.empty_like(above), np.empty_like(above), np.empty(len(above)))
+        # Genomes that no refit of a group takes up are in a cluster of strays.
+        below, used = np.where(refits == LEFT_OUT, refits, 0), np.ones(len(refits), np.int32)
+        score, clusters, shown = 0.0, 0, time.monotonic()
+        divide = partial(self._divide, level=number, threads=max(1, threads // len(groups)))
+        with ThreadPoolExecutor(threads) as pool:
+            divisions = zip(groups, pool.map(divide, groups, refitted), strict=True)
+            for done, (members, (placed, own_score, again)) in enumerate(divisions, 1):
+                whole.cluster[members], whole.support[members] = (
+                    clusters + placed.cluster,
+                    placed.support,
+                )
+                whole.second[members] = placed.second + clusters * (placed.second != NO_SECOND)
+                score, clusters = score + own_score, clusters + int(placed.cluster.max()) + 1
+                for refit, some, labels in again:
+                    below[refit, some] = used[refit] + labels
+                    used[refit] += labels.max() + 1
+                if time.monotonic() - shown > _PROGRESS_SECONDS:
+                    log.info(f"Level {number}: {done:,} of {len(groups):,} groups are divided.")
+                    shown = time.monotonic()
+        return whole, score, below
+
+    def _divide(
+        self, members: np.ndarray, refitted: list[Refitted], level: int, threads: int
+    ) -> tuple[Placement, float, list[tuple[int, np.ndarray, np.ndarray]]]:
+        loci = loci_of(self.bits, members, self.shared, threads)
+        group = self.kind(loci, self.guide.clades(members))
+        random = np.random.default_rng([self.seed, level, members[0]])
+        before = [labels[members] for labels in self.earlier[level - 1 : level]]
+        before = [_filled(labels, group) for labels in before if labels.max() != UNKNOWN]
+        labels = numbered_in_order(group.divide(random, before, threads))
+        tiles = kept_by_refits(len(loci.tiles), len(self.kept), random)
+
+        def again(refit: int, some: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+            random = np.random.default_rng([self.seed, level, some[0], refit + 1])
+            kept = np.isin(members, some, kind="table")
+            either = len(some) + self.kept[refit, members].sum() - kept.sum()
+            if kept.sum() >= _SAME_GROUP * either:
+                return refit, members[kept], group.refit(kept, loci.tiles[tiles[refit]], random)
+            other = self._sampled_group(some, loci.count // REFIT_LOCI + 1, random)
+            start = np.full(len(some), UNKNOWN)
+            start[some.searchsorted(members[kept])] = labels[kept]
+            other.starts = [_filled(start, other)]
+            return refit, some, other.refit(np.ones(len(some), bool), other.loci.tiles, random)
+
+        runs = parallel_ranges(
+            lambda a, b: [again(*one) for one in refitted[a:b]], len(refitted), threads
         )
-        if self.guide:
-            twins = first_equal(self.bits[member] for member in members)
-            cut = partial(self.guide.cut, members=members, twins=twins)
-            found = sound_partition(loci, cut, threads)
-        else:
-            random = np.random.default_rng([self.seed, level, members[0]])
-            budget = share * (_FIRST_BUDGET if level == 1 else _DEEPER_BUDGET)
-            vectors = self.vectors if share == 1 else self.vectors[members]
-            found = best_partition(loci, vectors, random, budget, threads)
-        found = numbered_in_order(found)
-        return place(loci, found, loci.planes, found, threads), baps_score(loci, found, threads)
+        placed = place(loci, labels, loci.planes, labels, threads)
+        return placed, baps_score(loci, labels, threads), [one for run in runs for one in run]
+
+    def _sampled_group(self, members: np.ndarray, step: int, random: np.random.Generator) -> Group:
+        """With the sites of one word in `step`."""
+        words = slice(random.integers(step), None, step)
+        shared = self.shared.reshape(4, -1, 64)[:, words].reshape(4, -1)
+        loci = loci_of(self.bits[members, :, words], np.arange(len(members)), shared)
+        return self.kind(loci, self.guide.clades(members), step)
+
+
+def _filled(labels: np.ndarray, group: Group) -> np.ndarray:
+    """A genome whose label is UNKNOWN takes that of the one before it in the tree."""
+    order, filled = group.clades.order, np.empty_like(labels)
+    known = np.flatnonzero(labels[order] != UNKNOWN)
+    before = np.maximum(known.searchsorted(np.arange(len(order)), "right") - 1, 0)
+    filled[order] = labels[order[known[before]]]
+    return compacted(filled)

@@ -1,136 +1,184 @@
-"""The BAPS score. Terms are added as integers, so no order or thread count changes a sum."""
+"""The BAPS score. Terms are added as integers, so no order or thread count changes a sum.
 
-import math
+It is computed on atoms: sets of genomes that stay together. A cluster's likelihood is a sum of
+terms that each need one count, and perhaps the cluster's size N. A locus with q bases has:
+
+    for each base but the commonest, c genomes with it       lnGamma(1/q + c) - lnGamma(1/q)
+    c genomes that lack the commonest or are missing         the same, of N - c
+    c genomes that are missing                               -ln (N - c)!
+
+Each such count is a tally. Most are zero in most atoms, and those that agree in every atom are
+merged into one with a weight.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from popsketch.core.threads import parallel_ranges
+from popsketch.kernels.bits import mix64
 from popsketch.kernels.jit import kernel
 from popsketch.kernels.sums import COUNTED_AT_ONCE, count_columns
+from popsketch.methods.baps.clades import Atoms
 from popsketch.methods.baps.loci import BASES, FIRST_PLANE, WIDTH, Loci
 from popsketch.methods.baps.stirling import log_stirling
 from popsketch.methods.flat.points import grouped
 
-_UNIT = 2.0**28
-# Work is counted in the time that one locus of one set takes, or one word of one member.
-_WORK_FOR_THREADS = 2_000_000
+UNIT = 2.0**28
+# A tally's kind is its row of terms: 0 to 2 for a rarer base of 2 to 4, then those that need N.
+FIRST_SIZED, _MISSING_KIND = 3, 6
+
+
+class Tallies(NamedTuple):
+    before: np.ndarray  # (atoms + 1, tallies or more): the count in all the atoms before each
+    weight: np.ndarray
+    origin: np.ndarray  # a term is `terms[origin + c]`, or from FIRST_SIZED `terms[origin + c - N]`
+    terms: np.ndarray
+    bounds: np.ndarray  # (atoms + 1,): the genomes before each atom
+
+    @property
+    def kind(self) -> np.ndarray:
+        return self.origin // (len(self.terms) // 7)
+
+    def of_runs(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """The log marginal likelihood of each run of atoms as one cluster."""
+        likelihoods = np.empty(len(starts), np.int64)
+        _sum_terms(*self, starts.copy(), stops.copy(), likelihoods)
+        return likelihoods / UNIT
+
+    def alone(self) -> float:
+        """The likelihood with every genome in a cluster of its own."""
+        kind, counts = self.kind, self.before[-1, : len(self.weight)]
+        genomes = np.where(kind < FIRST_SIZED, counts, self.bounds[-1] - counts)
+        return -float((np.log([2, 3, 4, 2, 3, 4, 1])[kind] * genomes * self.weight).sum())
 
 
 def baps_score(loci: Loci, labels: np.ndarray, threads: int = 1) -> float:
     """Of the partition into clusters 0 .. K - 1."""
-    clusters = int(labels.max()) + 1
-    likelihood = Scorer(loci, threads).of_clusters(labels).sum()
-    return float(likelihood - log_stirling(len(labels), clusters)[clusters])
+    clusters = np.arange(labels.max() + 1)[:, None] + [0, 1]
+    each, _ = likelihoods(loci, loci.tiles, Atoms(*grouped(labels), clusters), threads)
+    return float(np.sort(each).sum() - log_stirling(len(labels), len(clusters))[-1])
 
 
-class Scorer:
-    """The log marginal likelihood of sets of members. Each set is computed once."""
+def likelihoods(
+    loci: Loci, tiles: np.ndarray, atoms: Atoms, threads: int = 1
+) -> tuple[np.ndarray, float]:
+    """Of each of the atoms' clades as one cluster; and of all genomes as singletons."""
+    pieces = np.array_split(tiles, 1 + len(tiles) * (len(atoms) + loci.members // 64) // 16_000)
 
-    def __init__(self, loci: Loci, threads: int = 1) -> None:
-        self.loci, self.threads, self.work = loci, threads, 0
-        self.keys = np.random.default_rng(0).integers(2**64, size=loci.members, dtype=np.uint64)
-        self._count, self._planes = loci.count, int(loci.tiles[:, BASES].sum())
-        self._known: dict[int, float] = {0: 0.0}
-        self._terms = np.empty((5, loci.members + 1), np.int64)
-        _fill_terms(self._terms)
+    def of_pieces(first: int, last: int) -> list[np.ndarray]:
+        each = (tallies_of(loci, some, atoms.order, atoms.bounds) for some in pieces[first:last])
+        return [np.append(tallies.of_runs(*atoms.clades.T), tallies.alone()) for tallies in each]
 
-    def of_clusters(self, labels: np.ndarray) -> np.ndarray:
-        order, bounds = grouped(labels)
-        return self.of_sets(order, np.column_stack([bounds[:-1], *[bounds[1:]] * 3]))
+    sums = np.concatenate(parallel_ranges(of_pieces, len(pieces), threads)).sum(axis=0)
+    return sums[:-1], sums[-1]
 
-    def of_sets(self, order: np.ndarray, sets: np.ndarray) -> np.ndarray:
-        """A row (a, b, c, d) is `order[a:b]` with `order[c:d]`, or without `order[d:c]`."""
-        before = np.append(np.uint64(0), np.cumsum(self.keys[order]))[sets]
-        keys = (before[:, 1] - before[:, 0] + before[:, 3] - before[:, 2]).tolist()
-        new = {key: row for row, key in enumerate(keys) if key not in self._known}
-        if new:
-            scores = self._compute(order, sets[list(new.values())])
-            self._known.update(zip(new, scores.tolist(), strict=True))
-        return np.array([self._known[key] for key in keys])
 
-    def by_block(self, labels: np.ndarray) -> np.ndarray:
-        """The likelihood of a partition in each block of loci."""
-        order, bounds = grouped(labels)
-        ends = np.arange(len(bounds) - 1)[:, None] + [0, 1, 1, 1]
-        given = self.loci.planes, order, bounds, np.ones(len(ends), bool), ends, self._terms
-        return np.array([_score(tiles, *given).sum() for tiles in self.loci.blocks()]) / _UNIT
+def tallies_of(loci: Loci, tiles: np.ndarray, order: np.ndarray, bounds: np.ndarray) -> Tallies:
+    """Atom i is the members `order[bounds[i] : bounds[i + 1]]`.
 
-    def alone(self) -> float:
-        """The likelihood with every member in a cluster of its own."""
-        planes, tiles = self.loci.planes, self.loci.tiles
-        missing = np.bitwise_count(planes[tiles[:, FIRST_PLANE], : self.loci.members]).sum(axis=1)
-        called = tiles[:, WIDTH] * self.loci.members - missing.astype(np.int64)
-        return -float((called * np.log(tiles[:, BASES])).sum())
+    Members after the last bound are left out, with any locus whose rarer bases they leave to one
+    genome: as if they had never been sampled.
+    """
+    most = int((tiles[:, WIDTH] * (tiles[:, BASES] + 1)).sum())
+    before = np.empty((len(bounds), most), np.int32)
+    weight, kind = np.zeros((2, most), np.int32)
+    slots = np.zeros((2 << most.bit_length(), 2), np.int64)
+    ends, counts = np.append(bounds, len(order)), np.zeros((5, len(bounds) + 1, 64), np.int32)
+    hashes = np.empty((5, 64), np.int64)
+    made = _tally(tiles, loci.planes, order, ends, counts, hashes, slots, before, weight, kind)
+    terms = _terms(loci.members)
+    origin = kind[:made] * np.int32(len(terms) // 7) + np.int32(loci.members)
+    return Tallies(before, weight[:made], origin, terms, bounds)
 
-    def _compute(self, order: np.ndarray, sets: np.ndarray) -> np.ndarray:
-        bounds, ends = np.unique(sets, return_inverse=True)
-        ends = ends.reshape(sets.shape)
-        opened = np.bincount(ends[:, 0::2].ravel(), minlength=len(bounds))
-        closed = np.bincount(ends[:, 1::2].ravel(), minlength=len(bounds))
-        needed = np.cumsum(opened - closed)[:-1] > 0
-        # A run taken out of a set lies inside one that is put in, but cancels it in that sum.
-        for first, last in ends[ends[:, 3] < ends[:, 2], :2].tolist():
-            needed[first:last] = True
-        words = int(np.diff(bounds)[needed].sum()) + 8 * len(bounds)
-        work = len(sets) * self._count + words * self._planes
-        self.work += work
-        given = self.loci.planes, order, bounds, needed, ends, self._terms
-        tiles, threads = self.loci.tiles, self.threads if work > _WORK_FOR_THREADS else 1
-        parts = parallel_ranges(lambda a, b: _score(tiles[a:b], *given), len(tiles), threads)
-        return np.sum(parts, axis=0) / _UNIT
+
+@lru_cache(8)
+def _terms(members: int) -> np.ndarray:
+    """Seven rows, each with its origin in the middle. Those that need N run backwards from it."""
+    rows = np.zeros((7, 2 * members + 1), np.int64)
+    logs = np.log(1 / np.array([2, 3, 4, 1])[:, None] + np.arange(members))
+    sums = np.rint(UNIT * logs).astype(np.int64).cumsum(axis=1)
+    rows[:FIRST_SIZED, members + 1 :] = sums[:3]
+    rows[FIRST_SIZED:, :members] = sums[:, ::-1] * np.array([[1], [1], [1], [-1]])
+    return rows.ravel()
 
 
 @kernel
-def _fill_terms(terms: np.ndarray) -> None:
-    """Row q is lnGamma(1/q + count) - lnGamma(1/q); row 1 is thus ln count!."""
-    for q in range(1, 5):
-        for count in range(terms.shape[1]):
-            term = math.lgamma(1 / q + count) - math.lgamma(1 / q)
-            terms[q, count] = math.floor(term * _UNIT + 0.5)
-
-
-@kernel
-def _score(
+def _tally(
     tiles: np.ndarray,
     planes: np.ndarray,
     order: np.ndarray,
-    bounds: np.ndarray,
-    needed: np.ndarray,
     ends: np.ndarray,
-    terms: np.ndarray,
-) -> np.ndarray:
-    scores = np.zeros(len(ends), np.int64)
-    before = np.zeros((4, len(bounds), 64), np.int32)  # each plane's counts up to each bound
-    counts = np.empty((5, 64), np.uint32)
+    counts: np.ndarray,
+    hashes: np.ndarray,
+    slots: np.ndarray,
+    before: np.ndarray,
+    weight: np.ndarray,
+    kind: np.ndarray,
+) -> int:
+    """Plane q of `counts` is the sum of the tile's planes. A slot is a hash and its tally."""
+    atoms, made = len(ends) - 2, 0
     for tile in range(len(tiles)):
-        q, width = tiles[tile, BASES], tiles[tile, WIDTH]
-        for plane in range(q):
+        q = tiles[tile, BASES]
+        for plane in range(q + 1):
             origin = (tiles[tile, FIRST_PLANE] + plane) * planes.shape[1]
-            for run in range(len(needed)):
-                for lane in range(64):
-                    before[plane, run + 1, lane] = before[plane, run, lane]
-                if needed[run]:
-                    cell, end = 64 * (plane * len(bounds) + run + 1), bounds[run + 1]
-                    for start in range(bounds[run], end, COUNTED_AT_ONCE):
-                        stop = min(start + COUNTED_AT_ONCE, end)
-                        count_columns(planes, origin, order, start, stop, before, cell)
-        for row in range(len(ends)):
-            a, b, c, d = ends[row, 0], ends[row, 1], ends[row, 2], ends[row, 3]
-            size, total = bounds[b] - bounds[a] + bounds[d] - bounds[c], 0
-            for lane in range(64):
-                gaps = before[0, b, lane] - before[0, a, lane]
-                counts[0, lane] = size - gaps - before[0, d, lane] + before[0, c, lane]
-                counts[q, lane] = counts[0, lane]
-            for plane in range(1, q):
-                for lane in range(64):
-                    count = before[plane, b, lane] - before[plane, a, lane]
-                    counts[plane, lane] = count + before[plane, d, lane] - before[plane, c, lane]
-                    counts[q, lane] -= counts[plane, lane]
-            for lane in range(width):
-                total += terms[q, counts[1, lane]] + terms[q, counts[2, lane]]
-                total -= terms[1, counts[0, lane]]
-            for plane in range(3, q + 1):
-                for lane in range(width):
-                    total += terms[q, counts[plane, lane]]
-            scores[row] += total
-    return scores
+            hashed = hashes[plane]
+            for locus in range(64):
+                hashed[locus] = 0
+            for atom in range(atoms + 1):
+                key = np.int64(mix64(mix64(atom + 1))) if atom < atoms else 0
+                now = counts[plane, atom + 1]
+                if plane == q:
+                    for locus in range(64):
+                        now[locus] = counts[0, atom + 1, locus]
+                    for other in range(1, q):
+                        for locus in range(64):
+                            now[locus] += counts[other, atom + 1, locus]
+                else:
+                    for locus in range(64):
+                        now[locus] = counts[plane, atom, locus]
+                    cell = 64 * (plane * len(ends) + atom + 1)
+                    for start in range(ends[atom], ends[atom + 1], COUNTED_AT_ONCE):
+                        stop = min(start + COUNTED_AT_ONCE, ends[atom + 1])
+                        count_columns(planes, origin, order, start, stop, counts, cell)
+                for locus in range(64):
+                    hashed[locus] += key * now[locus]
+        for locus in range(tiles[tile, WIDTH]):
+            rarer = counts[q, atoms, locus] - counts[0, atoms, locus]
+            if rarer < min(2, counts[q, atoms + 1, locus] - counts[0, atoms + 1, locus]):
+                continue
+            for plane in range(q + 1):
+                its_kind = q - 2 + FIRST_SIZED * (plane == q) if plane else _MISSING_KIND
+                key = np.int64(mix64(hashes[plane, locus] + its_kind + 1))
+                slot = key & (len(slots) - 1)
+                while slots[slot, 0] != key and slots[slot, 0] != 0:
+                    slot = (slot + 1) & (len(slots) - 1)
+                if slots[slot, 0] == 0:
+                    slots[slot, 0], slots[slot, 1], kind[made] = key, made, its_kind
+                    for atom in range(atoms + 1):
+                        before[atom, made] = counts[plane, atom, locus]
+                    made += 1
+                weight[slots[slot, 1]] += 1
+    return made
+
+
+@kernel
+def _sum_terms(
+    before: np.ndarray,
+    weight: np.ndarray,
+    origin: np.ndarray,
+    terms: np.ndarray,
+    bounds: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    likelihoods: np.ndarray,
+) -> None:
+    first_sized = FIRST_SIZED * (len(terms) // 7)
+    for run in range(len(starts)):
+        low, high, total = before[starts[run]], before[stops[run]], 0
+        size = bounds[stops[run]] - bounds[starts[run]]
+        for at in range(len(weight)):
+            cell = origin[at] + high[at] - low[at] - size * (origin[at] >= first_sized)
+            total += weight[at] * terms[np.uint64(cell)]
+        likelihoods[run] = total

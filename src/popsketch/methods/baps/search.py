@@ -1,135 +1,127 @@
-"""The search for the best partition of one group.
+"""The search for a group's best partition.
 
-It climbs from several projections and jolts the best result. With many loci it explores on a
-sample of them, and finishes on all. Its budget counts operations, never time, so that a result
-does not depend on the machine.
+Effort is counted in moves, never in time, so a result does not depend on the machine.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from popsketch.methods.baps.climb import Climber
+from popsketch.methods.baps.anneal import Annealer
+from popsketch.methods.baps.clades import Atoms
+from popsketch.methods.baps.group import Division, Group
 from popsketch.methods.baps.loci import Loci
-from popsketch.methods.baps.moves import Shapes
-from popsketch.methods.baps.objective import Objective, Partition
-from popsketch.methods.baps.score import Scorer
-from popsketch.methods.baps.space import exact_space, landmarks_of, projected_afresh
-from popsketch.methods.baps.stirling import Penalty
+from popsketch.methods.baps.predictive import PredictiveLikelihood
+from popsketch.methods.baps.score import baps_score
+from popsketch.methods.baps.stability import jaccard, shared_members
+from popsketch.methods.flat.points import numbered_in_order
 
-SMALLEST_SPLIT = 5
+TIE = 1e-3  # a smaller gain may be rounding
 
-_EXPLORED_LOCI = 16_000
-_BUDGET_A_CALL = 2
-_FEWEST_STARTS, _IDLE_STARTS = 2, 6
-_FINALISTS = 2
-_TIE = 0.25  # standard errors: four resamples of the loci in ten would reverse such a gain
-_MOST_ALONE = 0.25  # of the members; more singletons than that are a shattered group
-
-
-def best_partition(
-    loci: Loci, vectors: np.ndarray, random: np.random.Generator, budget: float, threads: int = 1
-) -> np.ndarray:
-    """Labels from 0. `vectors` is the members' projection, in whole numbers."""
-    return sound_partition(loci, lambda aim: _Search(aim, vectors, random, budget).run(), threads)
+_EXPLORED_LOCI = 8_000
+_EXPLORED_CLADES, _REFIT_CLADES, _FEWEST_CLADES, _MOST_CLADES = 200, 100, 32, 2000
+_FINISHED_CELLS = 12_000_000  # clades times loci
+_HOT, _WARM = 0.02, 0.004  # temperatures, in units of the score for each locus
+_SWEEPS, _SHORT_SWEEPS = 40, 12
+_MOST_STARTS, _AGREEING_STARTS = 24, 6
+_MOST_REHEATS, _REHEATED_CELLS = 8, 8_000_000
+_FINALISTS, _ALIKE = 3, 0.9
 
 
-def sound_partition(
-    loci: Loci, optimise: Callable[[Objective], np.ndarray], threads: int = 1
-) -> np.ndarray:
-    """The optimum, unless it shatters the group.
+class AnnealedGroup(Group):
+    def _best(
+        self, earlier: list[np.ndarray], smallest: int, random: np.random.Generator, threads: int
+    ) -> Division:
+        """Improve each start on all loci and smaller clades, and the best genome by genome."""
+        loci, starts = self.loci, earlier + self._explore(smallest, random)
+        clades = int(np.clip(_FINISHED_CELLS // loci.count, _FEWEST_CLADES, _MOST_CLADES))
+        atoms = self._atoms(clades, starts)
+        annealer = Annealer(loci, loci.tiles, 1, atoms, smallest, random)
+        runs = annealer.improve(starts, _SHORT_SWEEPS, _WARM)
+        for _ in range(min(_MOST_REHEATS, _REHEATED_CELLS // (len(atoms) * loci.count))):
+            runs += annealer.improve([_first_best(runs)[1]], _SWEEPS, _HOT)
+        score, labels = annealer.improve([_first_best(runs)[1]], _SHORT_SWEEPS, 0)[0]
+        labels = _move_genomes(loci, labels, smallest, threads)
+        self.starts = _unlike([labels, *(other for _, other in runs)])
+        return labels, score > annealer.alone
 
-    Among a few unrelated genomes any split gains, and one into singletons gains most. So a
-    partition has to beat that one, with few singletons of its own.
-    """
-    if loci.members >= SMALLEST_SPLIT and loci.count:
-        scorer, penalty = Scorer(loci, threads), Penalty(loci.members)
-        for smallest in (1, 2):
-            objective = Objective(scorer, penalty, smallest=smallest)
-            labels = optimise(objective)
-            if (np.bincount(labels) == 1).sum() > _MOST_ALONE * len(labels):
-                continue
-            if not labels.any() or objective.partition(labels).value > scorer.alone():
-                return labels
-    return np.zeros(loci.members, np.int64)
+    def _explore(self, smallest: int, random: np.random.Generator) -> list[np.ndarray]:
+        """The best few results of annealing from one cluster, on a sample of the loci."""
+        tiles, clades = self.loci.thinned(_EXPLORED_LOCI).tiles, _EXPLORED_CLADES
+        together = [np.zeros(self.loci.members, np.int64)]
+        while True:
+            atoms = self._atoms(clades, [])
+            annealer = Annealer(self.loci, tiles, self._stands_for(tiles), atoms, smallest, random)
+            runs = annealer.improve(together, _SWEEPS, _HOT)
+            if 4 * runs[0][1].max() < clades or clades >= min(_MOST_CLADES, len(self.clades.runs)):
+                break
+            clades *= 3
+        while len(runs) < _MOST_STARTS:
+            runs += annealer.improve(together, _SWEEPS, _HOT)
+            runs.sort(key=lambda run: -run[0])
+            if sum(score > runs[0][0] - TIE for score, _ in runs) >= _AGREEING_STARTS:
+                break
+        return _unlike([labels for _, labels in runs])
+
+    def _quick(
+        self, atoms: Atoms, tiles: np.ndarray, smallest: int, random: np.random.Generator
+    ) -> Division:
+        annealer = Annealer(self.loci, tiles, self._stands_for(tiles), atoms, smallest, random)
+        runs = annealer.improve(self.starts, _SHORT_SWEEPS, _WARM)
+        runs += annealer.improve([np.zeros(self.loci.members, np.int64)], _SWEEPS, _HOT)
+        score, labels = _first_best(runs)
+        return labels, score > annealer.alone
+
+    @cached_property
+    def _refit_atoms(self) -> Atoms:
+        clusters = max((int(labels.max()) for labels in self.starts), default=0)
+        return self._atoms(max(_REFIT_CLADES, 4 * clusters), self.starts)
+
+    def _atoms(self, count: int, partitions: list[np.ndarray]) -> Atoms:
+        """From the clades that are likeliest to matter: large ones on long branches."""
+        sizes = self.clades.sizes
+        worth = np.minimum(sizes, sizes[-1] - sizes) * np.sqrt(self.clades.stem)
+        return self.clades.atoms(np.argsort(-worth, kind="stable")[:count], partitions)
 
 
-def _best_first(partitions: Iterable[Partition]) -> list[Partition]:
-    return sorted(partitions, key=lambda partition: -partition.value)
+def _first_best(runs: list[tuple[float, np.ndarray]]) -> tuple[float, np.ndarray]:
+    best = max(score for score, _ in runs)
+    return next(run for run in runs if run[0] > best - TIE)
 
 
-class _Search:
-    def __init__(
-        self, objective: Objective, vectors: np.ndarray, random: np.random.Generator, budget: float
-    ) -> None:
-        self._judge = self._scout = Climber(objective)
-        scorer = objective.scorer
-        some = scorer.loci.thinned(_EXPLORED_LOCI)
-        self._random, self._budget = random, budget + _BUDGET_A_CALL * some.members * some.count
-        if some is not scorer.loci:
-            weight = scorer.loci.count / some.count
-            sampled = replace(objective, scorer=Scorer(some, scorer.threads), weight=weight)
-            self._scout = Climber(sampled)
-        self._first = self._shapes = Shapes(landmarks_of(vectors, random), scorer.keys)
-        self._other_work = -self._scout.objective.scorer.work
+def _unlike(partitions: list[np.ndarray]) -> list[np.ndarray]:
+    """The first few that differ from each other by more than some stray genomes."""
+    chosen: list[np.ndarray] = []
+    for labels in partitions:
+        if len(chosen) < _FINALISTS and not any(_alike(labels, other) for other in chosen):
+            chosen.append(labels)
+    return chosen
 
-    def run(self) -> np.ndarray:
-        judge, found = self._judge, _best_first(self._explore())
-        scorer = judge.objective.scorer
-        exact = exact_space(scorer.loci, scorer.threads)
-        shapes = Shapes(exact, scorer.keys) if exact else self._first
-        if judge is not self._scout:
-            judged = (judge.objective.partition(some.labels) for some in found[: 4 * _FINALISTS])
-            found = [judge.climb(some, shapes) for some in _best_first(judged)[:_FINALISTS]]
-        together = judge.objective.partition(np.zeros_like(found[0].labels))
-        plain = judge.climb(together, shapes)
-        ranked = _best_first([*found, plain])
-        best = next(some for some in ranked if not self._only_adds_clusters(some, plain))
-        return best.labels
 
-    def _only_adds_clusters(self, found: Partition, plain: Partition) -> bool:
-        """A long search can carve a bin in two for a gain that is lost in the noise of the loci."""
-        if found.clusters <= plain.clusters:
-            return False
-        scorer = self._judge.objective.scorer
-        gains = scorer.by_block(found.labels) - scorer.by_block(plain.labels)
-        return bool(found.value - plain.value < _TIE * gains.std() * np.sqrt(len(gains)))
+def _alike(one: np.ndarray, other: np.ndarray) -> bool:
+    similarity = jaccard(shared_members(one, other))
+    return min(similarity.max(axis=0).min(), similarity.max(axis=1).min()) >= _ALIKE
 
-    def _explore(self) -> list[Partition]:
-        scout = self._scout
-        best = together = scout.objective.partition(np.zeros_like(self._shapes.space.point))
-        found, starts, idle = {best.value: best}, 0, 0
 
-        def improves(partition: Partition) -> bool:
-            nonlocal best, idle
-            found[partition.value] = partition
-            if better := partition.beats(best):
-                best, idle = partition, 0
-            return better
-
-        jolted = None
-        while starts < _FEWEST_STARTS or (idle < _IDLE_STARTS and self._work() < self._budget):
-            if starts:
-                self._project_afresh()
-            starts, idle = starts + 1, idle + 1
-            improves(scout.climb(together, self._shapes))
-            improves(scout.climb(best, self._shapes))
-            while starts >= _FEWEST_STARTS and jolted is not best and self._work() < self._budget:
-                jolted = best
-                for partition in scout.jolts(best, self._shapes):
-                    if improves(partition) or self._work() >= self._budget:
-                        break
-        return list(found.values())
-
-    def _project_afresh(self) -> None:
-        scorer = self._scout.objective.scorer
-        vectors = projected_afresh(scorer.loci, self._random, scorer.threads)
-        space = landmarks_of(vectors, self._random)
-        making = len(vectors) * (scorer.loci.count // 4 + 10 * len(space.squares))
-        self._other_work += self._shapes.work + making
-        self._shapes = Shapes(space, scorer.keys)
-
-    def _work(self) -> int:
-        scout = self._scout
-        return self._other_work + self._shapes.work + scout.work + scout.objective.scorer.work
+def _move_genomes(loci: Loci, labels: np.ndarray, smallest: int, threads: int) -> np.ndarray:
+    """Move all that fit better elsewhere; if they spoil it together, only the keener half."""
+    rows, score = np.arange(len(labels)), None
+    while labels.any():
+        fits = PredictiveLikelihood(loci, labels).of(loci.planes, labels, loci.tiles, threads)
+        best = fits.argmax(axis=1)
+        gain = fits[rows, best] - fits[rows, labels]
+        # Identical genomes have the same gain, so a threshold never parts them.
+        thresholds = np.unique(gain[gain > TIE])
+        while len(thresholds):
+            score = score or baps_score(loci, labels, threads)
+            moved = numbered_in_order(np.where(gain >= thresholds[0], best, labels))
+            if (
+                np.bincount(moved).min() >= smallest
+                and (new := baps_score(loci, moved, threads)) > score + TIE
+            ):
+                labels, score = moved, new
+                break
+            thresholds = thresholds[(len(thresholds) + 1) // 2 :]
+        else:
+            break
+    return labels

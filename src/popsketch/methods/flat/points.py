@@ -67,3 +67,9 @@ def grouped(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def members_of(labels: np.ndarray) -> list[np.ndarray]:
     order, bounds = grouped(labels)
     return np.split(order, bounds[1:-1])
+
+
+def spaced(members: np.ndarray, count: int) -> np.ndarray:
+    """Up to `count` of them, at even steps."""
+    count = min(count, len(members))
+    return members[np.arange(count) * len(members) // max(count, 1)]

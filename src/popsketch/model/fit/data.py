@@ -9,9 +9,8 @@ import numpy as np
 from popsketch.settings.projection import Spec
 from popsketch.sources.interface import Source
 from popsketch.store.calls import Calls
-from popsketch.store.distances import (
-    Distance,
-)
+from popsketch.store.distances import Distance
+from popsketch.store.genotypes import Genotypes, genotypes_of
 from popsketch.store.survey import Survey
 from popsketch.store.vector_file import VectorFile
 
@@ -37,6 +36,11 @@ class ClusteringInput:
     @property
     def calls(self) -> Calls:
         return self.source.calls
+
+    @cached_property
+    def genotypes(self) -> Genotypes:
+        """The SNPs; or, where there are none, the k-mers or columns that are scored."""
+        return self.source.genotypes or genotypes_of(self.calls, self.threads)
 
     @cached_property
     def metric(self) -> Distance:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from popsketch.core.trees import Tree
-from popsketch.methods.baps.space import landmarks_of
-from popsketch.methods.baps.ward import ward_merges
 from popsketch.methods.flat.points import all_squares, members_of, one_blas_thread
+from popsketch.methods.trees.landmarks import landmarks_of
+from popsketch.methods.trees.ward import ward_merges
 from popsketch.model.fit.summary import centroid_and_squares
 
 

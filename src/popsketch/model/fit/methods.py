@@ -9,17 +9,17 @@ from popsketch.core.errors import InputError
 from popsketch.core.trees import Tree
 from popsketch.core.wording import a_few
 from popsketch.formats.phylogeny import load_phylogeny
-from popsketch.methods.baps.guided import Guide
-from popsketch.methods.baps.levels import Level, nested_levels
+from popsketch.methods.baps.levels import UNKNOWN, Level, nested_levels
 from popsketch.methods.flat.depddp import depddp
 from popsketch.methods.flat.kmeans import kmeans
 from popsketch.methods.flat.linkage import cut, linkage
 from popsketch.methods.flat.pca import Components, pca
+from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.model.fit.data import ClusteringInput
 from popsketch.model.fit.dendrogram import nested_ward, tree_of_merges
 
 _FEWEST_SAMPLES = 4  # for a method that chooses its own number of clusters
-_FINENESS = 8  # real coordinates are rounded to an eighth for rp-baps's trees
+_FINENESS = 8  # real coordinates are rounded to an eighth for grouping near genomes
 
 
 @dataclass(frozen=True)
@@ -39,17 +39,32 @@ class Clustering:
     levels: list[Level]
     dendrogram: Tree
     components: Components | None
+    tree: Tree | None  # by neighbour joining on `ClusteringInput.genotypes`; none for real numbers
+    tree_method: str | None
 
     @property
     def labels(self) -> list[np.ndarray]:
         return [level.labels for level in self.levels]
 
 
-def cluster(data: ClusteringInput, options: Options) -> Clustering:
+def cluster(data: ClusteringInput, options: Options, earlier: list[dict[str, str]]) -> Clustering:
+    """`earlier` has each level of an earlier run, as sample -> cluster."""
     scale, family, merges = data.spec.scale, options.method.removeprefix("rp-"), None
     components = pca(data.sums * scale, options.components) if options.components else None
-    if family == "baps":
-        levels = _baps(data, components, options)
+    given = _tree_to_cut(options.tree_to_cut, data.samples) if options.tree_to_cut else None
+    tree, tree_method = None, None
+    if data.survey.kind.has_alleles:
+        tree, tree_method = snp_tree(data.samples, data.genotypes, _whole_numbers(data))
+    if tree and family == "baps":
+        levels = nested_levels(
+            data.calls.bits,
+            given or tree,
+            options.levels,
+            options.seed,
+            data.threads,
+            cut=bool(given),
+            earlier=[_numbered(cluster_of, data.samples) for cluster_of in earlier],
+        )
     else:
         points = components.scores if components else data.sums * scale
         labels, merges = _flat(points, family, options)
@@ -58,28 +73,28 @@ def cluster(data: ClusteringInput, options: Options) -> Clustering:
         dendrogram = nested_ward(data.samples, data.sums, scale, [one.labels for one in levels])
     else:
         dendrogram = tree_of_merges(data.samples, merges)
-    return Clustering(levels, dendrogram, components)
+    return Clustering(levels, dendrogram, components, tree, tree_method)
 
 
-def _baps(data: ClusteringInput, components: Components | None, options: Options) -> list[Level]:
-    if components or data.spec.matrix == "none":
-        vectors = np.rint(_FINENESS * (components.scores if components else data.sums))
-    else:
-        vectors = np.rint(data.sums) if data.survey.kind.is_table else data.sums
-    guide = _guide(options.tree_to_cut, data.samples) if options.tree_to_cut else None
-    return nested_levels(
-        data.calls.bits, vectors, options.levels, options.seed, data.threads, guide
-    )
+def _whole_numbers(data: ClusteringInput) -> np.ndarray:
+    if data.spec.matrix == "none":
+        return np.rint(_FINENESS * data.sums)
+    return np.rint(data.sums) if data.survey.kind.is_table else data.sums
 
 
-def _guide(path: Path, samples: list[str]) -> Guide:
+def _numbered(cluster_of: dict[str, str], samples: list[str]) -> np.ndarray:
+    label_of = {name: label for label, name in enumerate(sorted(set(cluster_of.values())))}
+    return np.array([label_of.get(cluster_of.get(sample, ""), UNKNOWN) for sample in samples])
+
+
+def _tree_to_cut(path: Path, samples: list[str]) -> Tree:
     tree = load_phylogeny(path, samples)
     if absent := sorted(set(samples) - set(tree.tips)):
         raise InputError(
             f"{path}: lacks {len(absent):,} of the samples ({a_few(absent)}), so it cannot be cut "
             "into clusters. Add them to the tree, list them in 'exclude', or leave cut_tree off."
         )
-    return Guide(tree)
+    return tree
 
 
 def _flat(

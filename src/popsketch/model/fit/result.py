@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from popsketch.methods.baps.group import SMALLEST_SPLIT
 from popsketch.methods.baps.mosaic import NO_PARENTS, SMALLEST_LINEAGE, mosaic_parents
-from popsketch.methods.baps.search import SMALLEST_SPLIT
+from popsketch.methods.descent import Descent
 from popsketch.methods.flat.points import members_of
 from popsketch.model.fit.data import ClusteringInput
 from popsketch.model.fit.methods import Clustering, Options, cluster
@@ -44,13 +45,15 @@ class Fit:
 
 
 def fit(data: ClusteringInput, options: Options, earlier: Naming) -> Fit:
-    clustering = cluster(data, options)
+    clustering = cluster(data, options, earlier.levels)
     levels, mosaics = clustering.labels, None
     names = name_clusters(data.samples, levels, earlier)
     usual = usual_distance(levels[0], data.metric)
-    descriptions = [describe(labels, data.sums, data.metric, usual) for labels in levels]
+    tree = clustering.tree
+    descent = Descent(data.calls.bits, tree, data.genotypes.between, data.threads) if tree else None
+    descriptions = [describe(labels, data, descent) for labels in levels]
     if options.method == "rp-baps":
-        diffuse = [description.diffuse for description in descriptions[0]]
+        diffuse = [bool(description.diffuse) for description in descriptions[0]]
         mosaics = name_mosaics(
             data.calls, levels[0], names[0], diffuse, data.calls.bits, data.threads
         )

@@ -1,17 +1,18 @@
 """What each cluster is like: how tight, how far from the next, and whether it is only a bin."""
 
 from dataclasses import dataclass
+from itertools import combinations, product
 
 import numpy as np
 
-from popsketch.methods.flat.points import members_of, one_blas_thread
+from popsketch.methods.descent import Descent
+from popsketch.methods.flat.points import members_of, one_blas_thread, spaced
+from popsketch.model.fit.data import ClusteringInput
 from popsketch.store.distances import Distance
 
 _MEASURED = 16  # members of a cluster
 _MEASURED_PAIRS = 64  # for the distance between clusters
-# A diffuse cluster's members are nearly as far apart as they are from the next cluster, and
-# that is no small distance in this population.
-_OF_NEAREST, _OF_USUAL = 0.75, 0.5
+_IDENTITY_MEMBERS = 6  # of a cluster: an identity costs more than a distance
 _BLOCK_ROWS = 1024
 
 
@@ -22,12 +23,13 @@ class Description:
     within: float | None  # the median distance between two members
     nearest: int | None  # cluster of the same level
     apart: float | None  # the median distance to that one's members
-    diffuse: bool
+    within_identity: float | None  # of assemblies
+    nearest_identity: float | None
+    diffuse: bool | None
 
 
 def subsample(members: np.ndarray) -> np.ndarray:
-    count = min(_MEASURED, len(members))
-    return members[np.arange(count) * len(members) // count]
+    return spaced(members, _MEASURED)
 
 
 @one_blas_thread()
@@ -44,31 +46,55 @@ def usual_distance(labels: np.ndarray, metric: Distance) -> float | None:
 
 @one_blas_thread()
 def describe(
-    labels: np.ndarray, vectors: np.ndarray, metric: Distance, usual: float | None
+    labels: np.ndarray, data: ClusteringInput, descent: Descent | None = None
 ) -> list[Description]:
-    clusters = members_of(labels)
+    clusters, vectors, metric = members_of(labels), data.sums, data.metric
     centroids, spreads = np.empty((len(clusters), vectors.shape[1])), np.empty(len(clusters))
     representatives = []
     for cluster, members in enumerate(clusters):
         centroids[cluster], squares = centroid_and_squares(vectors, members)
         spreads[cluster] = squares.mean()
         representatives.append(int(members[squares.argmin()]))
+    nearest = _nearest(centroids, spreads)
+    others = [members[:0] if near is None else clusters[near] for near in nearest]
     descriptions = []
-    for members, representative, nearest in zip(
-        clusters, representatives, _nearest(centroids, spreads), strict=True
-    ):
-        some, within, apart = subsample(members), None, None
-        if len(some) > 1:
-            within = float(np.median(metric.between(some, some)[np.triu_indices(len(some), 1)]))
-        if nearest is not None:
-            apart = float(np.median(metric.between(some, subsample(clusters[nearest]))))
-        diffuse = bool(
-            within and apart and usual and within >= max(_OF_NEAREST * apart, _OF_USUAL * usual)
-        )
+    for cluster, identities in enumerate(_identities(clusters, others, metric)):
+        members, some = clusters[cluster], subsample(clusters[cluster])
+        distances = metric.between(some, np.append(some, subsample(others[cluster])))
         descriptions.append(
-            Description(len(members), representative, within, nearest, apart, diffuse)
+            Description(
+                len(members),
+                representatives[cluster],
+                _median(distances[np.triu_indices(len(some), 1)]),
+                nearest[cluster],
+                _median(distances[:, len(some) :]),
+                *identities,
+                descent.is_diffuse(members) if descent else None,
+            )
         )
     return descriptions
+
+
+def _median(values: np.ndarray) -> float | None:
+    return float(np.median(values)) if values.size else None
+
+
+def _identities(
+    clusters: list[np.ndarray], others: list[np.ndarray], metric: Distance
+) -> list[tuple[float | None, float | None]]:
+    """The median within each cluster, and between it and the other given for it."""
+    pairs: list[tuple[int, int]] = []
+    ends = []
+    for both in zip(clusters, others, strict=True):
+        some, far = (spaced(members, _IDENTITY_MEMBERS).tolist() for members in both)
+        for more in (combinations(some, 2), product(some, far)):
+            pairs += more
+            ends.append(len(pairs))
+    identities = metric.identity(*np.array(pairs).T) if pairs else None
+    if identities is None:
+        return [(None, None)] * len(clusters)
+    medians = [_median(part) for part in np.split(identities, ends[:-1])]
+    return list(zip(medians[::2], medians[1::2], strict=True))
 
 
 def centroid_and_squares(vectors: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from popsketch.core.tables import write_table
 from popsketch.methods.baps.levels import Level
 from popsketch.methods.baps.support import NO_SECOND
 from popsketch.methods.flat.pca import Components
+from popsketch.model.fit.data import ClusteringInput
 from popsketch.model.fit.names import name_order, parent_name
 from popsketch.model.fit.result import Fit
-from popsketch.store.distances import KMER_UNIT
+from popsketch.model.fit.summary import Description, describe
 
 Columns = dict[str, Sequence[object]]
 
@@ -42,41 +45,55 @@ def write_clusters(
     write_table(path, header, rows)
 
 
-def write_fit_clusters(path: Path, fit: Fit) -> None:
+def write_fit_clusters(path: Path, fit: Fit, last: Columns | None = None) -> None:
     more = certainty_columns(fit.clustering.levels, fit.names)
-    more |= {"mosaic": fit.mosaics} if fit.mosaics else {}
+    more |= ({"mosaic": fit.mosaics} if fit.mosaics else {}) | (last or {})
     write_clusters(path, fit.data.survey.status, fit.data.samples, fit.named_labels(), more)
 
 
 def summary_rows(fit: Fit) -> list[dict[str, object]]:
     """All columns of summary.tsv but the one that needs the user's phylogeny."""
-    # Among noisy real numbers every cluster would look diffuse.
-    unit, is_numeric, rows = fit.data.metric.unit, not fit.data.survey.kind.has_alleles, []
+    levels = zip(fit.names, fit.descriptions, fit.clustering.levels, strict=True)
+    return [
+        row
+        for number, (names, descriptions, level) in enumerate(levels, 1)
+        for row in _rows(fit.data, names, descriptions, number, level.stability)
+    ]
 
-    def identity(distance: float | None) -> float | None:
-        return 1 - distance if distance is not None and unit == KMER_UNIT else None
 
-    for level, (names, descriptions) in enumerate(zip(fit.names, fit.descriptions, strict=True), 1):
-        for name, its in sorted(
-            zip(names, descriptions, strict=True), key=lambda p: name_order(p[0])
-        ):
-            rows.append(
-                {
-                    "cluster": name,
-                    "level": level,
-                    "parent": parent_name(name),
-                    "size": its.size,
-                    "within_distance": its.within,
-                    "nearest_cluster": None if its.nearest is None else names[its.nearest],
-                    "nearest_distance": its.apart,
-                    "unit": unit,
-                    "within_identity": identity(its.within),
-                    "nearest_identity": identity(its.apart),
-                    "representative": fit.data.samples[its.representative],
-                    "diffuse": "" if is_numeric else "yes" if its.diffuse else "no",
-                }
-            )
-    return rows
+def cluster_rows(
+    data: ClusteringInput, labels: np.ndarray, names: list[str], level: str
+) -> list[dict[str, object]]:
+    """Rows of summary.tsv for any other labelling, with no `diffuse` or `stability`."""
+    return _rows(data, names, describe(labels, data), level, None)
+
+
+def _rows(
+    data: ClusteringInput,
+    names: list[str],
+    descriptions: list[Description],
+    level: int | str,
+    stability: np.ndarray | None,
+) -> list[dict[str, object]]:
+    ranked = sorted(enumerate(descriptions), key=lambda pair: name_order(names[pair[0]]))
+    return [
+        {
+            "cluster": names[label],
+            "level": level,
+            "parent": parent_name(names[label]),
+            "size": its.size,
+            "within_distance": its.within,
+            "nearest_cluster": None if its.nearest is None else names[its.nearest],
+            "nearest_distance": its.apart,
+            "unit": data.metric.unit,
+            "within_identity": its.within_identity,
+            "nearest_identity": its.nearest_identity,
+            "representative": data.samples[its.representative],
+            "diffuse": {None: "", True: "yes", False: "no"}[its.diffuse],
+            "stability": None if stability is None else round(float(stability[label]), 3),
+        }
+        for label, its in ranked
+    ]
 
 
 def write_components(folder: Path, samples: list[str], components: Components) -> None:

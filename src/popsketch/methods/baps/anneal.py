@@ -1,0 +1,292 @@
+"""Simulated annealing over clades.
+
+A move takes the part of a clade that lies in one cluster to another cluster, or to a new one. So
+it can also split a cluster, or merge two. Its gain is exact, and needs only the tallies that are
+not zero in the part. Sets of atoms are known by the sum of their keys, and are scored once.
+"""
+
+import math
+
+import numpy as np
+
+from popsketch.kernels.bits import mix64
+from popsketch.kernels.jit import inline, kernel
+from popsketch.methods.baps.clades import Atoms, compacted
+from popsketch.methods.baps.loci import WIDTH, Loci
+from popsketch.methods.baps.score import FIRST_SIZED, UNIT, tallies_of
+from popsketch.methods.baps.stirling import MOST_CLUSTERS, prices
+
+_SIZE, _KEY, _SCORE, _LISTED, _SIZED_SUM = range(5)  # the columns of the clusters' state
+_STALE = -1
+_MOST_POOLED = 1 << 23
+_STRIDE = 0x1E3779B97F4A7C15  # between the counters that `mix64` turns into random bits
+
+
+class Annealer:
+    def __init__(
+        self,
+        loci: Loci,
+        tiles: np.ndarray,
+        scale: float,
+        atoms: Atoms,
+        smallest: int,
+        random: np.random.Generator,
+    ) -> None:
+        """Each locus of the tiles stands for `scale`. No cluster is under `smallest` genomes."""
+        self._atoms, self._scale, self._smallest, self._random = atoms, scale, smallest, random
+        self._tallies = tallies = tallies_of(loci, tiles, atoms.order, atoms.bounds)
+        self._loci, self.alone = int(tiles[:, WIDTH].sum()), tallies.alone() * scale
+        count, most = len(tallies.weight), min(len(atoms), max(64, len(atoms) // 2), MOST_CLUSTERS)
+        self._prices = np.rint(prices(int(atoms.bounds[-1]), most) * UNIT / scale).astype(np.int64)
+        larger = atoms.clades[atoms.clades[:, 1] - atoms.clades[:, 0] > 1]
+        self._moved = np.concatenate([larger, np.arange(len(atoms))[:, None] + [0, 1]])
+        sized = np.flatnonzero(tallies.kind >= FIRST_SIZED)
+        # Kept from run to run, in the order of `_anneal`'s parameters.
+        self._workspace = (
+            sized,
+            random.integers(2**62, size=len(atoms)),
+            np.zeros((64 << len(atoms).bit_length(), 2), np.int64),
+            np.zeros((16 << len(atoms).bit_length(), 3), np.int64),
+            np.empty((min(_MOST_POOLED, len(atoms) * count) + 2 * count + 1, 2), np.uint32),
+            np.zeros(1, np.int64),
+            np.empty((most + 1, count), np.uint32),
+            np.empty((most + 1, len(sized), 2), np.uint32),
+            np.zeros(len(tallies.terms), np.uint32),
+            np.empty(count, np.uint32),
+        )
+
+    def improve(
+        self, starts: list[np.ndarray], sweeps: int, heat: float
+    ) -> list[tuple[float, np.ndarray]]:
+        """From each start that is allowed, the best score met and its labels of the members.
+
+        The temperature falls from `heat` a locus to zero, over `sweeps` proposals for each clade.
+        """
+        runs = []
+        for labels in map(self._atoms.labels, starts):
+            sizes = np.bincount(labels, np.diff(self._atoms.bounds))
+            if len(sizes) >= len(self._prices) or sizes.min() < self._smallest:
+                continue
+            state, best = np.zeros((len(self._prices), 5), np.int64), labels.copy()
+            score = _anneal(
+                *self._tallies,
+                *self._workspace,
+                *(self._moved, self._prices, self._smallest),
+                *(state, np.arange(len(state)), labels, best),
+                sweeps * len(self._moved),
+                heat * UNIT * self._loci,
+                int(self._random.integers(2**62)),
+            )
+            runs.append((score * self._scale / UNIT, self._atoms.of_members(compacted(best))))
+        return runs
+
+
+@inline
+def _below(bits: int, count: int) -> int:
+    """A whole number under `count`, from the low 20 bits."""
+    return (bits & 0xFFFFF) * count >> 20
+
+
+@kernel
+def _anneal(
+    before: np.ndarray,
+    weight: np.ndarray,
+    origin: np.ndarray,
+    terms: np.ndarray,
+    bounds: np.ndarray,
+    sized: np.ndarray,
+    keys: np.ndarray,  # of the atoms
+    scores: np.ndarray,  # a cache: a cluster's key, and its likelihood
+    parts: np.ndarray,  # a cache: a part's key, and its run of the pool
+    pool: np.ndarray,
+    pooled: np.ndarray,
+    counts: np.ndarray,  # (clusters, tallies)
+    lists: np.ndarray,  # of `_list_sized`
+    histogram: np.ndarray,
+    dense: np.ndarray,
+    moved: np.ndarray,  # the runs of atoms that a move can take
+    prices: np.ndarray,
+    smallest: int,
+    state: np.ndarray,
+    live: np.ndarray,
+    labels: np.ndarray,
+    best: np.ndarray,
+    steps: int,
+    heat: float,
+    seed: int,
+) -> int:
+    """The first `clusters` of `live` are in use, and the next one is empty."""
+    atoms, clusters, score, tallies = len(labels), 0, 0, len(weight)
+    first_sized = FIRST_SIZED * (len(terms) // 7)
+    for atom in range(atoms):
+        clusters = max(clusters, labels[atom] + 1)
+        state[labels[atom], _SIZE] += bounds[atom + 1] - bounds[atom]
+        state[labels[atom], _KEY] += keys[atom]
+    for cluster in range(len(state)):
+        state[cluster, _LISTED] = _STALE
+    for cluster in range(clusters + 1):
+        row, total = counts[cluster], 0
+        _count_part(before, labels, np.int64(0), atoms, cluster, row)
+        for at in range(tallies):
+            cell = origin[at] + row[at] - state[cluster, _SIZE] * (origin[at] >= first_sized)
+            total += weight[at] * terms[np.uint64(cell)]
+        state[cluster, _SCORE] = total
+        score += total
+    cleared, best_score = clusters, score - prices[clusters]
+
+    for step in range(steps):
+        draw = np.int64(mix64(seed + _STRIDE * step))
+        more = np.int64(mix64(draw))
+        start, stop = moved[_below(draw, len(moved)), 0], moved[_below(draw, len(moved)), 1]
+        source = labels[start + _below(draw >> 20, stop - start)]
+        target = live[_below(draw >> 40, clusters + 1)]
+        if more & 1:
+            # The cluster of an atom near by in the tree is the likeliest to gain.
+            reach = 1 << ((more >> 1) & 3) * 2
+            low, high = max(0, start - reach), min(atoms, stop + reach)
+            target = labels[low + _below(draw >> 40, high - low)]
+        if target == source:
+            continue
+        size, key = 0, 0
+        for atom in range(start, stop):
+            inside = labels[atom] == source
+            size += (bounds[atom + 1] - bounds[atom]) * inside
+            key += keys[atom] * inside
+        left, joined = state[source, _SIZE] - size, state[target, _SIZE] + size
+        after = clusters + (joined == size) - (left == 0)
+        if (
+            after >= len(prices)
+            or 0 < left < smallest
+            or joined < smallest
+            or left + joined == size
+        ):
+            continue
+
+        gain, first, last = prices[clusters] - prices[after], 0, -1
+        threshold = heat * (1 - step / steps) * math.log((((more >> 8) & 0xFFFFFF) + 1) / 2**24)
+        # The two clusters are scored, and then, if the move is taken, changed.
+        for turn in range(4):
+            if turn == 2 and gain <= threshold:
+                break
+            cluster, sign = (target, 1) if turn & 1 else (source, -1)
+            new_key, new_size = state[cluster, _KEY] + sign * key, joined if turn & 1 else left
+            slot = new_key & (len(scores) - 1)
+            if last < 0 and (turn == 2 or scores[slot, 0] != new_key):
+                first, last = _part(
+                    before, labels, start, stop, source, key, parts, pool, pooled, dense
+                )
+            if scores[slot, 0] != new_key:
+                if state[cluster, _LISTED] == _STALE:
+                    _list_sized(
+                        weight, origin, terms, sized, histogram, counts, lists, state, cluster
+                    )
+                total = state[cluster, _SCORE] - state[cluster, _SIZED_SUM]
+                for at in range(state[cluster, _LISTED]):
+                    cell = lists[cluster, at, 0] - new_size
+                    total += np.int64(lists[cluster, at, 1]) * terms[np.uint64(cell)]
+                row = counts[cluster]
+                for entry in range(first, last):
+                    at = pool[np.uint64(entry), 0]
+                    cell = origin[at] + row[at] - new_size * (origin[at] >= first_sized)
+                    changed = cell + sign * np.int64(pool[np.uint64(entry), 1])
+                    total += weight[at] * (terms[np.uint64(changed)] - terms[np.uint64(cell)])
+                scores[slot, 0], scores[slot, 1] = new_key, total
+            if turn < 2:
+                gain += scores[slot, 1] - state[cluster, _SCORE]
+                continue
+            for entry in range(first, last):
+                counts[cluster, pool[entry, 0]] += sign * np.int64(pool[entry, 1])
+            score += scores[slot, 1] - state[cluster, _SCORE]
+            state[cluster, _SIZE], state[cluster, _KEY] = new_size, new_key
+            state[cluster, _SCORE], state[cluster, _LISTED] = scores[slot, 1], _STALE
+        else:
+            for atom in range(start, stop):
+                if labels[atom] == source:
+                    labels[atom] = target
+            for at in range(after if left == 0 else 0):
+                if live[at] == source:
+                    live[at], live[after] = live[after], source
+            clusters = after
+            if clusters > cleared:
+                cleared = clusters
+                for at in range(tallies):
+                    counts[cleared, at] = 0
+            if score - prices[clusters] > best_score:
+                best_score = score - prices[clusters]
+                for atom in range(atoms):
+                    best[atom] = labels[atom]
+    return best_score
+
+
+@kernel
+def _count_part(
+    before: np.ndarray, labels: np.ndarray, start: int, stop: int, cluster: int, row: np.ndarray
+) -> None:
+    """The tallies of the atoms from `start` to `stop` that are in this cluster."""
+    for at in range(len(row)):
+        row[at] = 0
+    first = start
+    for atom in range(start, stop + 1):
+        if atom == stop or labels[atom] != cluster:
+            if first < atom:
+                low, high = before[first], before[atom]
+                for at in range(len(row)):
+                    row[at] += high[at] - low[at]
+            first = atom + 1
+
+
+@kernel
+def _part(
+    before: np.ndarray,
+    labels: np.ndarray,
+    start: int,
+    stop: int,
+    cluster: int,
+    key: int,
+    parts: np.ndarray,
+    pool: np.ndarray,
+    pooled: np.ndarray,
+    dense: np.ndarray,
+) -> tuple[int, int]:
+    """The run of `pool` that holds a part's tallies that are not zero, each with its count."""
+    slot = key & (len(parts) - 1)
+    if parts[slot, 0] != key:
+        if pooled[0] + len(dense) >= len(pool):
+            pooled[0] = 0
+            for other in range(len(parts)):
+                parts[other, 0] = 0
+        _count_part(before, labels, start, stop, cluster, dense)
+        end = np.uint64(pooled[0])
+        for at in range(len(dense)):
+            pool[end, 0], pool[end, 1] = at, dense[at]
+            end += np.uint64(dense[at] != 0)
+        parts[slot, 0], parts[slot, 1], parts[slot, 2], pooled[0] = key, pooled[0], end, end
+    return parts[slot, 1], parts[slot, 2]
+
+
+@kernel
+def _list_sized(
+    weight: np.ndarray,
+    origin: np.ndarray,
+    terms: np.ndarray,
+    sized: np.ndarray,
+    histogram: np.ndarray,
+    counts: np.ndarray,
+    lists: np.ndarray,
+    state: np.ndarray,
+    cluster: int,
+) -> None:
+    """Gather a cluster's terms that need its size by their count, which leaves few of them."""
+    listed, total, row, own = 0, 0, counts[cluster], lists[cluster]
+    for index in range(len(sized)):
+        at = np.uint64(sized[index])
+        cell = np.uint64(origin[at] + row[at])
+        if histogram[cell] == 0:
+            own[listed, 0] = cell
+            listed += 1
+        histogram[cell] += weight[at]
+    for index in range(listed):
+        cell = own[index, 0]
+        own[index, 1], histogram[cell] = histogram[cell], 0
+        total += np.int64(own[index, 1]) * terms[cell - state[cluster, _SIZE]]
+    state[cluster, _LISTED], state[cluster, _SIZED_SUM] = listed, total

@@ -1,0 +1,92 @@
+"""Whether the members of a cluster descend from an ancestor of their own, or are only a bin."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from popsketch.core.trees import Tree
+from popsketch.methods.baps.clades import Guide
+from popsketch.methods.baps.loci import code_counts
+from popsketch.methods.flat.points import spaced
+from popsketch.store.calls import HIGH, LOW, MISSING, NO_CALL
+
+_MOST = 0.9  # of the members; the outsiders that are like them may be as many as the rest
+_FEWEST_ALLELES = 2  # one can arise twice by chance
+_NEARLY = 0.95  # as far apart as from outsiders
+_TIGHT = 0.5  # of the distance to outsiders
+_MANY_TIMES, _FAR = 10, 100  # further apart than from their nearest neighbours
+_MEASURED, _COUNTED, _ALLELES_AT_ONCE = 16, 128, 512
+
+
+class Descent:
+    def __init__(
+        self,
+        bits: np.ndarray,
+        tree: Tree,
+        between: Callable[[np.ndarray, np.ndarray], np.ndarray],
+        threads: int = 1,
+    ) -> None:
+        """`between` gives the distances that the tree was built on."""
+        self._bits, self._between, rows = bits, between, np.arange(len(bits))
+        self._clades = Guide(tree, rows).clades(rows)
+        self._place = np.argsort(self._clades.order)
+        counts = code_counts(bits, rows, threads)
+        # An allele is a locus and a code. Those of loci that are mostly missing say little.
+        counts *= 2 * counts.sum(axis=0) >= len(bits)
+        alleles = np.flatnonzero(counts.ravel() > 1)
+        alleles = alleles[np.argsort(counts.ravel()[alleles], kind="stable")]
+        self._carriers = counts.ravel()[alleles]
+        self._code, self._locus = np.divmod(alleles, counts.shape[1])
+
+    def is_diffuse(self, members: np.ndarray) -> bool:
+        if len(members) == 1:
+            return False
+        places, runs = np.sort(self._place[members]), self._clades.runs
+        some = self._clades.order[spaced(places, _MEASURED)]
+        within = self._between(some, some)[np.triu_indices(len(some), 1)]
+        if len(members) == len(self._bits):
+            return self._holds_many_lineages(float(np.median(within)))
+        # Places outside the cluster: the k-th is k, and one more for each member before it.
+        others = spaced(np.arange(len(self._bits) - len(members)), _MEASURED)
+        others += (places - np.arange(len(places))).searchsorted(others, "right")
+        apart = np.median(self._between(some, self._clades.order[others]))
+        # What all but one lineage share is the ancestral allele, which shows no descent.
+        left = places.searchsorted(runs[-2, 0]) / len(members)
+        if 1 - _MOST < left < _MOST or np.quantile(within, 0.75) >= _NEARLY * apart:
+            return True
+        if self._has_own_alleles(members):
+            return False
+        # Recombination can spread every allele of a lineage. Its members then form a tight clade.
+        inside = np.diff(places.searchsorted(runs))[:, 0]
+        is_clade = (inside >= _MOST * (self._clades.sizes + len(members) - inside)).any()
+        return not (is_clade and np.median(within) <= _TIGHT * apart)
+
+    def _holds_many_lineages(self, usual: float) -> bool:
+        """With no outsiders to compare, a bin shows as tight groups that are far apart."""
+        nearest = 2 * np.median(self._clades.stem[self._clades.sizes == 1])
+        return bool(usual >= max(_MANY_TIMES * nearest, _FAR))
+
+    def _has_own_alleles(self, members: np.ndarray) -> bool:
+        size, counted, found = len(members), spaced(members, _COUNTED), 0
+        low, high = self._carriers.searchsorted([_MOST * size / 2, (2 - _MOST) * size + 0.5])
+        alleles = np.arange(low, high)
+        alleles = alleles[
+            (self._codes(counted[[0, -1]], alleles) == self._code[alleles]).any(axis=0)
+        ]
+        for first in range(0, len(alleles), _ALLELES_AT_ONCE):
+            some = alleles[first : first + _ALLELES_AT_ONCE]
+            codes = self._codes(counted, some)
+            share, called = (
+                (codes == self._code[some]).mean(axis=0),
+                (codes != NO_CALL).mean(axis=0),
+            )
+            is_rare = self._carriers[some] - share * size <= (1 - _MOST) * size + 1e-9
+            found += (is_rare & (share >= _MOST * called) & (called >= 0.5)).sum()
+            if found >= _FEWEST_ALLELES:
+                return True
+        return False
+
+    def _codes(self, rows: np.ndarray, alleles: np.ndarray) -> np.ndarray:
+        word, bit = np.divmod(self._locus[alleles], 64)
+        planes = (self._bits[rows[:, None], :, word] >> bit.astype(np.uint64)[:, None]) & 1
+        return NO_CALL * planes[..., MISSING] + planes[..., LOW] + 2 * planes[..., HIGH]

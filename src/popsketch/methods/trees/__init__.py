@@ -1,0 +1,1 @@
+"""Building trees: neighbour joining on SNP distances, and Ward's on the projection."""
