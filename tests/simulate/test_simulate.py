@@ -2,7 +2,7 @@ import argparse
 import gzip
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from popsketch.simulate import vcf
 from popsketch.simulate.population import MISSING, Population
 from popsketch.simulate.write import simulate
 
-SMALL = Recipe(samples=40, lineages=3, sublineages=2, genome_length=30_000, missing_share=0.01)
+SMALL = Recipe(40, lineages=3, sublineages=2, genome_length=30_000, missing_share=0.01, depth=1)
 
 
 @pytest.fixture(scope="module")
@@ -160,10 +160,34 @@ def test_a_population_with_no_structure_has_unlinked_sites():
     ],
 )
 def test_extreme_recipes_give_the_size_asked_for(recipe, tmp_path):
-    simulate(recipe, tmp_path, FORMATS)
+    simulate(replace(recipe, depth=1), tmp_path, FORMATS)
     snps = sequences(tmp_path / "snps.fa")
     assert len(snps) == len(list((tmp_path / "assemblies").iterdir())) == recipe.samples
     assert {len(text) for text in snps.values()} == {recipe.sites or Population(recipe).sites}
+
+
+def test_reads_are_pairs_from_the_genome_with_errors_as_their_qualities_say(tmp_path):
+    recipe = Recipe(1, 1, 1, genome_length=20_000, preset="clonal", depth=60)
+    simulate(recipe, tmp_path, ["genome-alignment", "reads"])
+    circle = 2 * sequences(tmp_path / "genomes.fa")["S0001"]
+    strands, starts = (circle, reverse_complement(circle)), defaultdict(list)
+    bases, wrong = Counter(), Counter()
+    for mate in (1, 2):
+        for read in pysam.FastxFile(str(tmp_path / f"reads/S0001_R{mate}.fastq.gz")):
+            found = [strand.find(read.sequence[:15], 0, 20_014) for strand in strands]
+            if max(found) >= 0:
+                side = found.index(max(found))
+                starts[read.name[:-2]].append((side, found[side]))
+                true = strands[side][found[side] :][15:150]
+                bases.update(read.quality[15:])
+                columns = zip(true, read.sequence[15:], read.quality[15:], strict=True)
+                wrong.update(quality for a, b, quality in columns if a != b)
+    assert bases.total() / 135 == pytest.approx(60 * 20_000 / 150, rel=0.05)
+    for quality, count in bases.items():
+        assert wrong[quality] / count == pytest.approx(10 ** ((33 - ord(quality)) / 10), rel=0.25)
+    pairs = [mates for mates in starts.values() if len(mates) == 2]
+    assert all(a[0] != b[0] for a, b in pairs)
+    assert np.median([-(a[1] + b[1]) % 20_000 for a, b in pairs]) == pytest.approx(400, abs=5)
 
 
 def test_the_seed_alone_decides(folder, tmp_path):

@@ -15,6 +15,7 @@ _WHOLE_NUMBERS = {
     ),
     "genome_length": "bases in the core genome (default: %(default)s)",
     "sites": "variable sites (default: what the preset's diversity gives)",
+    "depth": "how many times the reads cover each genome (default: %(default)s)",
     "seed": "seed of everything random (default: %(default)s)",
 }
 _SHARES = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from popsketch.core.errors import UsageError
 
-FORMATS = ("alignment", "genome-alignment", "vcf", "assemblies")
+FORMATS = ("alignment", "genome-alignment", "vcf", "assemblies", "reads")
 
 _WHOLE_NUMBER_RANGES = {
     "samples": (1, 1_000_000),
@@ -13,6 +13,7 @@ _WHOLE_NUMBER_RANGES = {
     "sublineages": (1, 20),
     "genome_length": (1_000, 20_000_000),
     "seed": (0, 2**63 - 1),
+    "depth": (1, 10_000),
 }
 _MAX_SHARE = 0.9
 
@@ -71,6 +72,7 @@ class Recipe:
     preset: str = "diverse"
     import_rate: float | None = None  # share of a sample's genome taken from other lineages
     missing_share: float | None = None  # mean share of a sample's calls that are missing
+    depth: int = 30  # of the reads
 
     def __post_init__(self) -> None:
         for name, (low, high) in _WHOLE_NUMBER_RANGES.items():

@@ -26,12 +26,14 @@ class Drafts:
         self._present = by_lineage[[lineage for lineage, _ in population.groups]]
         self._present ^= random.random(self._present.shape) < _SUBLINEAGE_TURNOVER
 
+    def chromosome(self, index: int) -> bytes:
+        """A sample's whole genome, of which its contigs are pieces."""
+        return self._with_genes(index, self.population.random(Stream.DRAFT, index))
+
     def contigs(self, index: int) -> list[bytes]:
         """A sample's contigs, in random order and on random strands."""
         random = self.population.random(Stream.DRAFT, index)
-        changed = random.random(len(self._genes)) < _SAMPLE_TURNOVER
-        present = self._present[self.population.group_of[index]] ^ changed
-        genome = self._with_genes(self.population.genome(index), np.flatnonzero(present))
+        genome = self._with_genes(index, random)
         breaks = random.integers(len(genome), size=1 + random.poisson(len(genome) / _CONTIG_LENGTH))
         bounds = np.unique([0, *breaks, len(genome)])
         contigs = []
@@ -40,8 +42,10 @@ class Drafts:
             contigs.append(contig.translate(_COMPLEMENT)[::-1] if random.random() < 0.5 else contig)
         return contigs
 
-    def _with_genes(self, core: np.ndarray, genes: np.ndarray) -> bytes:
-        pieces, start = [], 0
+    def _with_genes(self, index: int, random: np.random.Generator) -> bytes:
+        changed = random.random(len(self._genes)) < _SAMPLE_TURNOVER
+        genes = np.flatnonzero(self._present[self.population.group_of[index]] ^ changed)
+        core, pieces, start = self.population.genome(index), [], 0
         for gene, locus in zip(genes.tolist(), self._loci[genes].tolist(), strict=True):
             pieces += [core[start:locus].data, self._genes[gene].data]
             start = locus

@@ -28,7 +28,7 @@ _MAX_FOUNDER_CALLS = 1_000_000_000
 class Stream(IntEnum):
     """Independent random streams, so that asking for one format changes no other."""
 
-    POPULATION, CALLS, GAPS, GENES, DRAFT = range(5)
+    POPULATION, CALLS, GAPS, GENES, DRAFT, READS = range(6)
 
 
 class Population:

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,18 @@ from popsketch.core.tables import format_table
 from popsketch.settings.recipe import FORMATS, Recipe, sample_names
 from popsketch.simulate.drafts import Drafts
 from popsketch.simulate.folder import Folder
-from popsketch.simulate.population import Population
+from popsketch.simulate.population import Population, Stream
+from popsketch.simulate.reads import paired_reads
 from popsketch.simulate.vcf import write_vcf
 
 logger = logging.getLogger(__name__)
 
 TRUTH = "truth.tsv"
-FILES = dict(zip(FORMATS, ("snps.fa", "genomes.fa", "snps.vcf.gz", "assemblies"), strict=True))
+FILES = dict(
+    zip(FORMATS, ("snps.fa", "genomes.fa", "snps.vcf.gz", "assemblies", "reads"), strict=True)
+)
 _LINE_WIDTH = 80
+_BYTES_A_BASE = 0.6  # of compressed reads, for each base of core genome that they cover
 _PROGRESS_SECONDS = 10
 
 
@@ -46,6 +51,8 @@ def simulate(
                 write_vcf(population, names, path)
         if "assemblies" in formats:
             _write_assemblies(population, names, out, gzip_assemblies)
+        if "reads" in formats:
+            _write_reads(population, names, out)
         _write_truth(population, names, out)
     except OSError as error:
         raise UsageError(
@@ -83,6 +90,21 @@ def _write_assemblies(population: Population, names: list[str], out: Folder, gzi
         )
         with out.new_file(f"{FILES['assemblies']}/{name}{ending}") as path:
             path.write_bytes(igzip.compress(text, compresslevel=1, mtime=0) if gzipped else text)
+
+
+def _write_reads(population: Population, names: list[str], out: Folder) -> None:
+    drafts, recipe = Drafts(population), population.recipe
+    megabases = recipe.samples * recipe.genome_length * recipe.depth / 1e6
+    logger.info(f"Writing reads, which will take about {megabases * _BYTES_A_BASE:,.0f} MB.")
+    for index, name in _with_progress(names, "reads"):
+        random = population.random(Stream.READS, index)
+        with ExitStack() as stack:
+            files = [f"{FILES['reads']}/{name}_R{mate}.fastq.gz" for mate in (1, 2)]
+            paths = [stack.enter_context(out.new_file(file)) for file in files]
+            streams = [stack.enter_context(open(path, "wb")) for path in paths]
+            for mates in paired_reads(drafts.chromosome(index), recipe.depth, random):
+                for stream, text in zip(streams, mates, strict=True):
+                    stream.write(igzip.compress(text, compresslevel=1, mtime=0))
 
 
 def _wrapped(sequence: bytes) -> bytes:
