@@ -1,0 +1,1 @@
+"""Read sets: counted, judged, and handed on as if they were assemblies."""
