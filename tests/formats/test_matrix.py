@@ -58,6 +58,20 @@ def test_columns_may_be_named_by_numbers(read, corner):
     assert (matrix.columns, matrix.values.tolist()) == (["0", "10"], [[1.5, 1], [2.5, 0]])
 
 
+@pytest.mark.parametrize("header", ["patient,2019,2020", "patient,2020,2019", "Lane,0,24"])
+def test_a_header_of_years_or_hours(read, header):
+    matrix = read(f"{header}\np1,1.5,2\n#p2,0,0\np3,2.5,3\n")
+    assert (matrix.samples, matrix.columns) == (["p1", "p3"], header.split(",")[1:])
+
+
+@pytest.mark.parametrize("mean", [0.2, 2, 50, 5000])
+def test_counts_are_no_allele_profiles(read, mean):
+    counts = np.random.default_rng(0).poisson(mean, (12, 40))
+    rows = [["sample", *(f"g{at}" for at in range(40))]]
+    rows += [[f"s{at:02}", *map(str, row)] for at, row in enumerate(counts)]
+    np.testing.assert_array_equal(read("\n".join(map(",".join, rows))).values, counts)
+
+
 def test_an_rtab_has_its_samples_in_columns(read):
     matrix = read(RTAB, "gene_presence_absence.Rtab")
     assert (matrix.samples, matrix.columns) == (["007", "b"], ["dnaA", "group_7", "group_9"])
@@ -71,6 +85,14 @@ def test_an_rtab_has_its_samples_in_columns(read):
         ("Gene,Non-unique Gene name,Annotation,a\ndnaA,,x,a_1\n", "gene_presence_absence.Rtab"),
         ("a,1.5,2\nb,2.5,3\n", "line 1: holds numbers where a header should be"),
         ("g1,g2,g3\n1.5,2,3\n2.5,3,4\n", "line 2: column 'g1' starts with 1.5"),
+        ("snp-dists,a,b,c\na,0,5,7\nb,5,0,2\nc,7,2,0\n", "matrix of distances"),
+        (",a,b,c\na,100,,\nb,98.5,100,\nc,97,99,100\n", "matrix of distances"),
+        ("id,V1,V2,V3\na,0,5,7\nb,5,0,2\nc,7,2,0\n", "matrix of distances"),
+        ("a,a,0\na,b,5\nb,a,5\nb,b,0\n", "list of distances"),
+        ("FILE,a,b,c,d,e\nx,1,2,3,1,1\ny,1,1,2,1,4\n", "allele profiles"),
+        ("sample,a,b,c,d,e\nx,1,INF-2,3,1,1\ny,1,1,LNF,1,4\n", "allele profiles"),
+        ("Name,ST,a,b,c,d,e\nx,7,1,2,3,1,1\ny,9,1,1,2,-,4\n", "allele profiles"),
+        ("n,a,b,c,d,e\nx,17,92,3,41,8\ny,17,92,3,41,60\nz,55,7,29,13,60\n", "allele profiles"),
         ("sample,g1\n", "holds no numbers"),
         (CLEAN + "Total,-1.25,1200\n", "line 4: 'Total' seems to sum up"),
         (CLEAN + "b,1,2\n", "'b' is on line 2 and on line 4"),

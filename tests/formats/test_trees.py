@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from random_trees import random_tree
 
 from popsketch.core.errors import InputError
-from popsketch.core.trees import Tree
+from popsketch.core.trees import Tree, midpoint_root, prune
 from popsketch.formats.newick import format_newick, parse_newick, read_tree
-from popsketch.formats.phylogeny import is_rooted, load_phylogeny, midpoint_root, prune
+from popsketch.formats.phylogeny import is_rooted, load_phylogeny, read_phylogeny
 
 NAMES = st.lists(
     st.text("ab01 _#|.,:;()[]'\"=<é", min_size=1, max_size=6), min_size=2, max_size=9, unique=True
@@ -71,6 +71,9 @@ def test_any_text_gives_a_sound_tree_or_a_clear_error(text):
     [
         "((001:1,b#2:2):3,'c d':4);",
         "\ufeff(\r\n (001 : 1, b#2 : 2e0) 95/100 : 3,\r\n c d:4):0.0",
+        "((001[a [nested] comment]:1,b#2:2):3,'c d':4);[end]",
+        "#NEXUS\n[a [b; tree x = (y,z);] c]begin taxa; taxlabels 'c d' [2] b#2 001; end;\n"
+        "begin trees; tree 'a=b' = ((3:1,2:2):3,1:4); end;",
         "[&R] ((001[&x={1,2}]:1,'b#2':[&rate=1]2)'node (1)':3[100],\"c d\":4)root;\n",
         "#NEXUS\nbegin taxa;\ntaxlabels 001 b#2 'c d';\nend;\nbegin trees;\n"
         "tree t = [&R] ((001:1,b#2:2):3,'c d':4);\nend;\nbegin figtree;\nset a=1;\nend;",
@@ -100,6 +103,32 @@ def test_a_tree_as_programs_write_it(file, text):
 def test_refusals_name_the_file_and_the_cause(file, text, message):
     with pytest.raises(InputError, match=f"tree.nwk.*{message}"):
         read_tree(file(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "rooted"),
+    [
+        ("(a,b,c);", False),
+        ("((a,b),c);", True),
+        ("[&R] (a,b,c);", True),
+        ("#NEXUS\nbegin trees; tree t = [&u] ((a,b),c); end;", False),
+        ("#NEXUS\nbegin trees; utree t = ((a,b),c); end;", False),
+        ("#NEXUS\nbegin trees; tree t [&lnP=1] = [&W 1] [&R] (a,b,c); end;", True),
+    ],
+)
+def test_a_rooting_flag_outranks_the_trees_shape(file, text, rooted):
+    assert read_phylogeny(file(text), "abc")[1] == rooted
+
+
+@given(st.integers(0, 1000), st.sampled_from(["newick", "nexus"]))
+def test_we_read_what_biopython_writes(tmp_path_factory, seed, form):
+    names = [f"s{at}" for at in range(2 + seed % 12)]
+    text = format_newick(random_tree(names, random.Random(seed)))
+    path = tmp_path_factory.mktemp("tree") / "tree"
+    Phylo.write(Phylo.read(io.StringIO(text), "newick"), path, form)
+    theirs = Phylo.read(path, form)
+    expected = {(a, b): theirs.distance(a, b) for a, b in combinations(sorted(names), 2)}
+    assert tip_distances(read_tree(path)) == pytest.approx(expected)
 
 
 def test_depth_is_no_limit():

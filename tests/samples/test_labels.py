@@ -1,8 +1,11 @@
 import bz2
 import csv
+import datetime
 import gzip
+import io
 import lzma
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,6 +22,12 @@ EXPECTED = {
 LINES = CLEAN.splitlines()
 SAVED = {
     "clean": CLEAN,
+    "windows-1252": CLEAN.encode("cp1252"),
+    "utf-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "utf-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "r's write.table": "".join('"' + line.replace(",", '" "') + '"\n' for line in LINES),
+    "a comment": CLEAN + "# checked, twice, by hand, in May\n",
+    "other marks for no label": CLEAN.replace("L1,NA", "L1,-").replace("L2,\n", "L2,#REF!\n"),
     "tabs": CLEAN.replace(",", "\t"),
     "semicolons": CLEAN.replace(",", ";"),
     "excel's separator line": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -44,17 +53,17 @@ SAVED = {
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content):
+    def read(content, samples=()):
         path = tmp_path / "labels.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_labels(path)
+        return read_labels(path, samples)
 
     return read
 
 
 @pytest.mark.parametrize("form", SAVED)
 def test_a_table_as_people_save_it(read, form):
-    assert read(SAVED[form]) == EXPECTED
+    assert read(SAVED[form]) == read(SAVED[form], EXPECTED["lineage"]) == EXPECTED
 
 
 @pytest.mark.parametrize("module", [gzip, bz2, lzma])
@@ -78,6 +87,51 @@ def test_the_peers_files(read, text):
     assert list(read(text).values()) == [{"7": "1", "8": "1"}, {"7": "1", "8": "23_38"}]
 
 
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def test_a_workbook_gives_its_cells_as_they_are_shown(read):
+    rows = [["Table S1"], ["id", 2019, "day"], ["007", 5, datetime.date(2020, 1, 2)], [8, 0.5]]
+    notes = [["column", "meaning"], ["id", "the isolate"]]
+    expected = {"2019": {"007": "5", "8": "0.5"}, "day": {"007": "2020-01-02"}}
+    assert read(workbook(notes=notes, data=rows), ["007", "8"]) == expected
+    with pytest.raises(InputError, match="worksheet could be any of 'one', 'two'"):
+        read(workbook(one=rows, two=rows), ["007", "8"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Assembly Accession,Strain,x\nS1,k,A\nS2,l,B\n",
+        "Run,Sample Name,x\nS1,k,A\nS2,l,B\n",
+        "Country,Lane,x\nUK,S1,A\nUK,S2,B\n",
+        "Lane,file,x\nS1,S1.fa,A\nS2,S2.fa,B\n",
+        "Lane,2019,2020,x\nS1,1,2,A\nS2,3,4,B\n",
+        "Lane,MDR,x\nS1,MDR,A\nS2,no,B\n",
+        'sample,note,x\nS1,"two\nlines",A\nS2,,B\n',
+    ],
+)
+def test_the_names_are_in_the_column_that_matches_the_samples(read, text):
+    assert read(text, ["S1", "S2"])["x"] == {"S1": "A", "S2": "B"}
+
+
+def test_two_columns_that_match_are_named(read):
+    with pytest.raises(InputError, match="any of column 'donor', column 'recipient'"):
+        read("donor,recipient,x\nS1,S2,A\nS2,S1,B\n", ["S1", "S2"])
+
+
+def test_accents_are_composed_and_a_minus_beside_a_plus_is_a_label(read):
+    found = read("sample,city,pvl\na,S\u00e3o,+\nb,Sa\u0303o,-\n")
+    assert found == {"city": {"a": "S\u00e3o", "b": "S\u00e3o"}, "pvl": {"a": "+", "b": "-"}}
+
+
 def test_a_column_headed_strain_may_hold_labels(read):
     assert read("run,strain\na,K12\nb,K12\n") == {"strain": {"a": "K12", "b": "K12"}}
 
@@ -88,15 +142,16 @@ def test_a_column_headed_strain_may_hold_labels(read):
         ("", "is empty"),
         ("sample,lineage\n", "no rows below"),
         ("<!DOCTYPE html>\n<p>a, b</p>", "web page"),
-        ("sample lineage\na 1\n", "only one column"),
+        ("sample\na\n", "only one column"),
+        ('sample,x\na,"\nb,1\nc,"\nd,2\n', "line 2: a quote is never closed"),
+        ('sample,x,y\na,1,"5 inch\nb,"2,3\nd,2,3\n', "line 2: a quote is never closed"),
         ("a,1\nb,1\n", "line 1: holds labels where a header should be"),
         ("sample,x\na,1\nb,1\na,2\n", "'a' is on lines 2 and 4"),
         ("sample,x,x\na,1,2\n", "2 columns are named 'x'"),
         ("sample,x\na,1\nb,1,2\nc,1\n", "line 3: has 3 cells"),
         ('sample,x\na,1\nb,"1\nc,2\n', "line 3: a quote is never closed"),
         ("sample,x\na,NA\n", "holds no labels"),
-        (CLEAN.encode("latin-1"), "not UTF-8"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "not text"),
         (b"PK\x03\x04\x14\x00\x06\x00", "Excel workbook"),
         (gzip.compress(CLEAN.encode())[:-20], "truncated"),
     ],
@@ -106,7 +161,7 @@ def test_refusals_name_the_file_and_the_cause(read, content, message):
         read(content)
 
 
-CELLS = st.text("ab01 ,;\t\"'#|=.é\n", min_size=1, max_size=6).filter(lambda c: c == c.strip())
+CELLS = st.text("ab01 ,;\t\"'|=é", min_size=1, max_size=6).filter(lambda c: c == c.strip())
 
 
 @given(

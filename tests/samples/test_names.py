@@ -20,6 +20,13 @@ SOURCE = Path("labels.tsv")
         ("GCF_1.1.fa", "GCF_1_1"),
         ("a", "genomes/a.fasta"),
         ("S\u00e3o", "Sa\u0303o"),
+        ("a", "a.fasta.ref"),
+        ("a", "results/a/contigs.fa"),
+        ("a", "C:\\data\\a.sorted.bam"),
+        ("a", "a_R1.fastq.gz"),
+        ("a", "calls/a.g.vcf.gz"),
+        ("a", "snippy/a"),
+        ("GCF_000026665.1_ASM2666v1_genomic", "GCF_000026665.1"),
         ("=1+1", "'=1+1"),
     ],
 )
@@ -37,6 +44,10 @@ def test_an_exact_match_comes_first():
 def test_a_form_that_two_names_share_matches_neither():
     match = match_names(["a#1", "a:1", "z"], ["a_1", "z"], SOURCE)
     assert (match.pairs, match.absent, match.extra) == ({"z": "z"}, ["a#1", "a:1"], ["a_1"])
+
+
+def test_names_with_slashes_of_their_own_are_not_cut():
+    assert match_names(["A/Texas/1", "z"], ["B/Ohio/1", "z"], SOURCE).pairs == {"z": "z"}
 
 
 def test_lost_zeros_are_pointed_out_but_not_matched(caplog):

@@ -87,7 +87,7 @@ def test_exclusion_comes_before_sites_are_chosen(tmp_path, caplog):
         (">a\nMKLEFP\n>b\nMKLEFQ\n", "protein"),
         (">a x\nACGT\n>a y\nACGA\n", r"record 1 \(a x\) and record 2 \(a y\)"),
         (">a\nAC3T\n", "'3'"),
-        ("@read\nACGT\n+\nIIII\n", "assemblies or variant calls"),
+        ("@read\nACGT\n+\nIIII\n", "is not an alignment"),
     ],
     ids=range(8),
 )

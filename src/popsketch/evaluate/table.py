@@ -17,17 +17,13 @@ _LEVEL = re.compile(r"level_\d+")
 
 def metrics_rows(clusters_path: Path, labels_path: Path) -> list[tuple]:
     """A row for each level and reference column, scored on the samples that have both."""
-    clusters, labels = read_label_table(clusters_path), read_label_table(labels_path)
+    clusters = read_label_table(clusters_path)
+    labels = read_label_table(labels_path, clusters.samples)
     pairs = match_names(clusters.samples, labels.samples, labels_path).pairs
     rows = []
     for level, cluster_of in _label_columns(clusters.columns).items():
         for reference, class_of in _label_columns(labels.columns).items():
             both = [s for s, other in pairs.items() if s in cluster_of and other in class_of]
-            if len(both) < len(pairs):
-                log.info(
-                    f"{level} against {reference}: left out {len(pairs) - len(both)} of "
-                    f"{len(pairs)} samples, which have no cluster or no label."
-                )
             if both:
                 scores = compare([cluster_of[s] for s in both], [class_of[pairs[s]] for s in both])
                 rows.append((level, reference, *scores))
@@ -35,6 +31,11 @@ def metrics_rows(clusters_path: Path, labels_path: Path) -> list[tuple]:
         raise InputError(
             f"{labels_path}: gives no label to any sample that has a cluster in {clusters_path}. "
             "Give labels for the clustered samples."
+        )
+    if (fewest := min(row[2] for row in rows)) < len(pairs):
+        log.info(
+            f"{labels_path}: left out {len(pairs) - fewest:,} of {len(pairs):,} samples at most, "
+            "which have no cluster or no label. Column n says how many each score counts."
         )
     return rows
 

@@ -11,18 +11,18 @@ from popsketch.core.files import open_input
 from popsketch.core.limits import MAX_GENOME_BASES
 from popsketch.formats.assembly_annotated import flat_file_as_fasta, skip_gff_annotation
 from popsketch.formats.assembly_fasta import CHUNK_BYTES, Assembly, FastaPacker
-from popsketch.samples.mistakes import AMINO_ACIDS_ONLY, NOT_READS
+from popsketch.samples.mistakes import AMINO_ACIDS_ONLY, TO_FASTQ
 
 _FLAT_FILE = re.compile(rb"LOCUS |ID   ")
 _GFF = re.compile(rb"##(gff-version|sequence-region)|([^\t]+\t){3}\d+\t\d+\t")
 
 _MISTAKES = [
-    (rb"BAM\x01|CRAM|@(HD|SQ|RG|PG)\t", f"holds aligned reads (BAM, CRAM or SAM). {NOT_READS}"),
-    (rb"@", f"holds reads (FASTQ). {NOT_READS}"),
+    (rb"BAM\x01|CRAM|@(HD|SQ|RG|PG)\t", f"holds aligned reads (BAM, CRAM or SAM). {TO_FASTQ}"),
+    (rb"@", "holds reads (FASTQ), not an assembly. End its name in .fastq or .fq."),
     (rb"<", "is an HTML or XML page, not an assembly. Download it again."),
     (
         rb"##fileformat=VCF|BCF",
-        "is a VCF or BCF, not an assembly. Give assemblies, or cluster this file by itself.",
+        "is a VCF or BCF, not an assembly. End its name in .vcf or .bcf.",
     ),
     (rb"\xff\xfe|\xfe\xff", "is UTF-16 text. Save it as plain text in UTF-8."),
 ]

@@ -8,8 +8,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from popsketch.core import limits
 from popsketch.core.errors import InputError
-from popsketch.samples.delimited import sample_column
+from popsketch.samples.header import sample_column
+from popsketch.samples.roster import too_many_samples
+from popsketch.samples.text import past_limit
 
 _ROW_NUMBERS = re.compile(r"__index_level_\d+__")  # how pandas stores an index with no name
 
@@ -18,7 +21,12 @@ def read_parquet_matrix(path: Path) -> tuple[list[str], list[str], NDArray[np.fl
     """The samples in the file's order, the columns, and a row of values for each sample."""
     try:
         with open(path, "rb") as stream:
-            table = pq.ParquetFile(stream).read(use_threads=False)
+            file = pq.ParquetFile(stream)
+            if file.metadata.num_rows > limits.MAX_SAMPLES:
+                raise too_many_samples(path)
+            if file.metadata.num_rows * file.metadata.num_columns > limits.MAX_MATRIX_VALUES:
+                raise past_limit(path, limits.MAX_MATRIX_VALUES, "values", "Keep fewer columns.")
+            table = file.read(use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path}: is damaged Parquet ({error}). Write it again.") from error
     headings = table.column_names

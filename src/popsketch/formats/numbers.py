@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 from numpy.typing import NDArray
 
 from popsketch.core.errors import InputError
@@ -13,6 +15,23 @@ from popsketch.samples.delimited import NUMBER, is_missing
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _MINUS = "\N{MINUS SIGN}"
 _WORDS = {"true": 1.0, "false": 0.0, "inf": math.inf, "-inf": -math.inf}
+
+
+def _parse_lines(text: str) -> NDArray[np.float64]:
+    """As one column: pyarrow is slow on a table of thousands."""
+    column = pyarrow.csv.read_csv(
+        pa.py_buffer(text.encode()),
+        pyarrow.csv.ReadOptions(column_names=["value"], use_threads=False, block_size=1 << 30),
+        pyarrow.csv.ParseOptions(quote_char=False, ignore_empty_lines=False),
+        pyarrow.csv.ConvertOptions(column_types={"value": pa.float64()}),
+    )["value"].chunk(0)
+    # From the buffers, since `to_numpy` would import pandas if it is installed.
+    validity, data = column.buffers()
+    values = np.frombuffer(data, np.float64, len(column))
+    if not column.null_count:
+        return values
+    given = np.unpackbits(np.frombuffer(validity, np.uint8), count=len(column), bitorder="little")
+    return np.where(given, values, np.nan)
 
 
 class NumberReader:
@@ -28,20 +47,24 @@ class NumberReader:
         self._first: dict[str, str] = {}  # mark -> the first cell with it, and its place
         self._proven: set[str] = set()
 
-    def read(self, cells: list[str], line: int) -> NDArray[np.float64]:
-        text = "\t".join(cells)
+    def read(self, rows: list[list[str]], lines: list[int]) -> NDArray[np.float64]:
+        """Rows of equal length."""
+        text = "\n".join(map("\n".join, rows)) + "\n"
         if _MINUS in text:
-            return self.read([cell.replace(_MINUS, "-") for cell in cells], line)
+            return self.read([[cell.replace(_MINUS, "-") for cell in row] for row in rows], lines)
         for mark in ".,":
-            if mark in text and mark not in self._proven:
-                self._watch(mark, cells, line)
-        plain = text.replace(",", ".").split("\t") if "," in text else cells
-        if len(plain) == len(cells) and "_" not in text:  # float() would take 1_0 for 10
-            try:
-                return np.array([math.nan if c in ("NA", "") else float(c) for c in plain])
-            except ValueError:
-                pass
-        return np.array([self._number(cell.strip(), line, at) for at, cell in enumerate(cells)])
+            for cells, line in zip(rows, lines, strict=True) if mark in text else ():
+                if mark not in self._proven:
+                    self._watch(mark, cells, line)
+        try:
+            return _parse_lines(text.replace(",", ".")).reshape(len(rows), len(self._columns))
+        except ValueError:  # a word such as TRUE, or a fault whose place must be found
+            return np.array(
+                [
+                    [self._number(cell.strip(), line, at) for at, cell in enumerate(cells)]
+                    for cells, line in zip(rows, lines, strict=True)
+                ]
+            )
 
     def finish(self) -> None:
         for mark, example in self._first.items():

@@ -1,47 +1,50 @@
-"""The one reader of users' tables: comma, tab or semicolon, as programs and people save them."""
+"""The one reader of users' tables, as programs and people save them: from a file to rows."""
 
 import csv
-import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from statistics import median_high
+from typing import Any
 
+from popsketch.core import limits
 from popsketch.core.errors import InputError
 from popsketch.core.files import open_input
-from popsketch.samples.text import open_lines
-
-log = logging.getLogger(__name__)
+from popsketch.samples.choice import choose
+from popsketch.samples.text import open_lines, past_limit
 
 DELIMITERS = "\t;,"  # on a tie the first wins: it is the least likely to be part of a cell
-SAMPLE_HEADINGS = (  # as `heading` gives them, the surest first
-    *("sample", "samples", "sampleid", "samplename", "isolate", "isolates", "isolateid"),
-    *("taxon", "taxa", "id", "name", "strain", "genome"),
-)
+TITLE_ROWS = 10
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "?", ".", "-", "--"}
+    | {"\N{EN DASH}", "\N{EM DASH}"}
+    | {"#n/a", "#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
+)
 
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 _HEAD_LINES = 200
+_QUOTED_LINES = 100  # that one row may span
 _HEAD_CHARACTERS = 2_000_000
-_TITLE_ROWS = 10
 
 
-@dataclass(frozen=True)
 class Row:
-    line: int
-    raw: list[str]  # with the spaces round cells, and any empty cells at the end
+    __slots__ = ("_cells", "line", "raw")
 
-    @cached_property
+    def __init__(self, line: int, raw: list[str]) -> None:
+        self.line = line
+        self.raw = raw  # with the spaces round cells, and any empty cells at the end
+        self._cells: list[str] | None = None
+
+    @property
     def cells(self) -> list[str]:
         """Trimmed cells, up to the last that holds anything."""
-        cells = [cell.strip() for cell in self.raw]
-        while cells and not cells[-1]:
-            cells.pop()
-        return cells
+        if self._cells is None:
+            self._cells = [cell.strip() for cell in self.raw]
+            while self._cells and not self._cells[-1]:
+                self._cells.pop()
+        return self._cells
 
     def cell(self, column: int) -> str:
         return self.raw[column].strip() if column < len(self.raw) else ""
@@ -50,47 +53,83 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     path: Path
-    delimiter: str
+    delimiter: str  # empty for a workbook
     head: list[Row]  # the first rows, from which the layout is judged
     rows: Iterator[Row]  # all rows that hold anything, the head included; can be read once
 
 
-def heading(cell: str) -> str:
-    """A header cell less its case and punctuation: `Sample ID` and `#sample_id` are alike."""
-    return re.sub(r"[\W_]", "", cell.casefold())
-
-
 def is_missing(cell: str) -> bool:
-    return cell.casefold() in _MISSING
+    return cell.casefold() in MISSING
 
 
-def sample_column(header: Sequence[str]) -> int | None:
-    """The column whose heading says that it holds sample names."""
-    headings = [heading(cell) for cell in header]
-    return next((headings.index(name) for name in SAMPLE_HEADINGS if name in headings), None)
+def starts_with(path: Path, signature: bytes) -> bool:
+    with open_input(path) as stream:
+        return stream.read(len(signature)) == signature
 
 
 def is_parquet(path: Path) -> bool:
-    with open_input(path) as stream:
-        return stream.read(4) == b"PAR1"
+    return starts_with(path, b"PAR1")
+
+
+def _is_table(rows: list[Row]) -> tuple[bool, bool]:
+    return sum(len(row.cells) > 1 for row in rows[:_HEAD_LINES]) > 1, bool(rows)
 
 
 @contextmanager
-def open_table(path: Path) -> Iterator[Table]:
-    with open_lines(path) as lines:
+def open_table(
+    path: Path,
+    *,
+    spaces: bool = True,
+    most: int | None = None,
+    worksheet_evidence: Callable[[list[Row]], Any] = _is_table,
+) -> Iterator[Table]:
+    """`spaces` lets them part cells where nothing else does. `most` limits the characters."""
+    if starts_with(path, b"PK\x03\x04"):
+        held = _worksheet(path, worksheet_evidence)
+        yield _table(path, "", held[:_HEAD_LINES], islice(held, _HEAD_LINES, None))
+        return
+    with open_lines(path, most) as lines:
         first = _first_lines(lines)
-        delimiter = _choose_delimiter(first)
+        delimiter = _choose_delimiter(first, spaces)
         rows = _rows(path, chain(first, lines), delimiter)
         head = []
         for row in rows:
             head.append(row)
             if row.line >= len(first):
                 break
-        if not head:
-            raise InputError(f"{path}: is empty. Give a table with a row for each sample.")
-        if head[0].cell(0).lower().startswith(("<!doctype", "<html", "<?xml")):
-            raise InputError(f"{path}: is a web page, not a table. Download the file itself.")
-        yield Table(path, delimiter, head, chain(head, rows))
+        yield _table(path, delimiter, head, rows)
+
+
+def held_rows(path: Path, rows: Iterable[Row], most: int) -> list[Row]:
+    """The rows of a sheet or a label table, which are few enough to keep."""
+    held, cells = [], 0
+    for row in rows:
+        held.append(row)
+        if len(held) > most:
+            raise past_limit(path, most, "rows of samples", "Give a subset.")
+        if (cells := cells + len(row.raw)) > limits.MAX_TABLE_CELLS:
+            raise past_limit(path, limits.MAX_TABLE_CELLS, "cells", "Keep the columns you need.")
+    return held
+
+
+def _table(path: Path, delimiter: str, head: list[Row], rest: Iterator[Row]) -> Table:
+    if not head:
+        raise InputError(f"{path}: is empty. Give a table with a row for each sample.")
+    if head[0].cell(0).lower().startswith(("<!doctype", "<html", "<?xml")):
+        raise InputError(f"{path}: is a web page, not a table. Download the file itself.")
+    return Table(path, delimiter, head, chain(head, rest))
+
+
+def _worksheet(path: Path, evidence: Callable[[list[Row]], Any]) -> list[Row]:
+    from popsketch.samples.workbook import read_worksheets
+
+    sheets = {
+        title: [Row(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
+        for title, rows in read_worksheets(path).items()
+    }
+    weighed = {title: evidence(rows) for title, rows in sheets.items() if rows}
+    remedy = "Hide the others, or save it as CSV."
+    return sheets[choose(path, "the worksheet", weighed, remedy, repr)] if weighed else []
 
 
 def _first_lines(lines: Iterator[str]) -> list[str]:
@@ -99,100 +138,68 @@ def _first_lines(lines: Iterator[str]) -> list[str]:
         first.append(line)
         filled += not line.isspace()
         characters += len(line)
-        if filled >= _HEAD_LINES or (characters > _HEAD_CHARACTERS and filled > _TITLE_ROWS):
+        enough = _HEAD_CHARACTERS if filled > TITLE_ROWS else 5 * _HEAD_CHARACTERS
+        if filled >= _HEAD_LINES or (characters > enough and filled > 1):
             break
     return first
 
 
-def _choose_delimiter(lines: list[str]) -> str:
+def _choose_delimiter(lines: list[str], spaces: bool) -> str:
     """The delimiter that parts the most rows. A table of one column gets the tab."""
-    text = re.sub(r'"[^"]*"', "x", "".join(lines))
+    text = "".join(line[:_HEAD_CHARACTERS] for line in lines)
+    text = re.sub(r'(?<![^\t;, \n])"(?:[^"]|"")*+"', "x", text)
     rows = [row for row in text.split("\n") if row.strip(DELIMITERS + " ")]
 
     def parted(delimiter: str) -> int:
-        found = [delimiter in row for row in rows]
+        found = [delimiter in row.strip(" ") for row in rows]
         return sum(found) if 2 * sum(found) > len(rows) or all(found[-2:]) else 0
 
-    return max(DELIMITERS, key=parted)
+    best = max(DELIMITERS, key=parted)
+    return " " if spaces and not parted(best) and parted(" ") else best
 
 
 def _rows(path: Path, lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    ended = False
+    numbered, width = enumerate(lines, 1), 0
+    for line, text in numbered:
+        if len(text) > limits.MAX_TABLE_COLUMNS <= text.count(delimiter):
+            raise past_limit(f"{path}, line {line}", limits.MAX_TABLE_COLUMNS, "columns")
+        if '"' in text or delimiter == " ":
+            cells = _quoted_cells(
+                path, line, text, (more for _, more in numbered), delimiter, width
+            )
+        else:  # thrice as fast as the csv module
+            cells = text.removesuffix("\n").split(delimiter)
+        if len(text) > limits.MAX_CELL_LENGTH < max(map(len, cells), default=0):
+            raise past_limit(f"{path}, line {line}", limits.MAX_CELL_LENGTH, "characters in a cell")
+        if any(map(str.strip, cells)):
+            width = len(cells)
+            yield Row(line, cells)
 
-    def watched() -> Iterator[str]:
-        nonlocal ended
-        yield from lines
-        ended = True
 
-    reader = csv.reader(watched(), delimiter=delimiter, skipinitialspace=True)
-    line = 1
+def _quoted_cells(
+    path: Path, line: int, text: str, below: Iterator[str], delimiter: str, width_above: int
+) -> list[str]:
+    """Only an open quote makes the reader take lines from `below`, or the empty one after them."""
+    ends = iter([""])
+    lines = chain([text], islice(below, _QUOTED_LINES), ends)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
-        for cells in reader:
-            if ended:  # only an open quote makes the reader look past the last line
-                raise csv.Error
-            if any(map(str.strip, cells)):
-                yield Row(line, cells)
-            line = reader.line_num + 1
+        cells = next(reader)
     except csv.Error as error:
         raise InputError(
-            f"{path}, line {line}: a quote is never closed, or a cell is too long for a table. "
-            "Close or remove the quote, and check that this is the right file."
+            f"{path}, line {line}: a quote is never closed, or a cell has over "
+            f"{limits.MAX_CELL_LENGTH:,} characters, the limit. Close or remove the quote."
         ) from error
-
-
-def split_header(table: Table) -> tuple[Row, Iterator[Row]]:
-    """The header and the rows below it. R's header, which lacks the first cell, is given one."""
-    head = table.head
-    wide = [len(row.cells) for row in head if len(row.cells) > 1]
-    if not wide:
+    if not list(ends) or (reader.line_num > 1 and _swallows_rows(cells, delimiter, width_above)):
         raise InputError(
-            f"{table.path}: has only one column, starting {head[0].cell(0)[:40]!r}. Give sample "
-            "names and at least one more column, parted by commas, tabs or semicolons."
+            f"{path}, line {line}: a quote is never closed on this line, so the rows below it "
+            "would be lost. Close or remove the quote."
         )
-    width = median_high(wide)
-    full = [at for at, row in enumerate(head) if len(row.cells) >= width]
-    named = (at for at in full if at <= _TITLE_ROWS and _starts_a_header(head[at]))
-    at = next(named, full[0])
-    header = head[at]
-    if looks_like_data(header, head[at + 1 :]):
-        above = head[at - 1]
-        if at and len(above.raw) == len(header.raw) - 1:
-            at, header = at - 1, Row(above.line, ["", *above.raw])
-        elif at and len(above.cells) > 1:  # too short: `_checked` will say where
-            at, header = at - 1, above
-    note_title(table.path, head[:at])
-    return header, _checked(table, header)
+    return cells
 
 
-def _starts_a_header(row: Row) -> bool:
-    return heading(row.cell(0)) in SAMPLE_HEADINGS
-
-
-def looks_like_data(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a row holds a sample's values (numbers, or labels that recur), not headings."""
-    if not row.cell(0) or _starts_a_header(row):
-        return False
-    return any(
-        NUMBER.fullmatch(cell) or any(other.cell(column) == cell for other in below)
-        for column, cell in enumerate(row.cells)
-        if column and cell
-    )
-
-
-def note_title(path: Path, rows: Sequence[Row]) -> None:
-    if rows:
-        log.info(f"{path}: skipped {len(rows)} line(s) above the table: {rows[0].cell(0)[:40]!r}.")
-
-
-def _checked(table: Table, header: Row) -> Iterator[Row]:
-    width = len(header.raw)
-    for row in table.rows:
-        if row.line <= header.line or (row.cell(0) == header.cell(0) and row.raw == header.raw):
-            continue  # files that were joined end to end repeat their header
-        if len(row.raw) > width and len(row.cells) > width:
-            raise InputError(
-                f"{table.path}, line {row.line}: has {len(row.cells)} cells, but the header on "
-                f"line {header.line} has {width}. Name every column, and put quotes round a cell "
-                f"that holds {table.delimiter!r}."
-            )
-        yield row
+def _swallows_rows(cells: list[str], delimiter: str, width_above: int) -> bool:
+    """Whether the lines inside a quoted cell are rows of the table, and no note's own lines."""
+    full = min(len(cells), width_above if width_above > 1 else len(cells)) - 1
+    first, *middle, last = (text.count(delimiter) for text in delimiter.join(cells).split("\n"))
+    return full in middle or min(first, max(last, *middle, 0)) >= full

@@ -1,19 +1,28 @@
 """Tables of labels: a row for each sample, a column for each classification."""
 
 import logging
+import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
+from popsketch.core import limits
 from popsketch.core.errors import InputError
-from popsketch.samples.delimited import (
-    Row,
-    is_missing,
+from popsketch.samples.choice import choose
+from popsketch.samples.delimited import Row, held_rows, is_missing, open_table
+from popsketch.samples.header import (
+    are_distinct,
+    are_row_numbers,
+    column_label,
+    heading_evidence,
     looks_like_data,
-    open_table,
     sample_column,
     split_header,
+    without_comments,
 )
+from popsketch.samples.names import NameFinder
 
 log = logging.getLogger(__name__)
 
@@ -24,28 +33,33 @@ class LabelTable:
     columns: dict[str, dict[str, str]]
 
 
-def read_labels(path: Path) -> dict[str, dict[str, str]]:
+def read_labels(path: Path, samples: Iterable[str] = ()) -> dict[str, dict[str, str]]:
     """Column -> sample -> label. Labels are text; empty and NA ones are left out."""
-    return read_label_table(path).columns
+    return read_label_table(path, samples).columns
 
 
-def read_label_table(path: Path) -> LabelTable:
-    with open_table(path) as table:
+def read_label_table(path: Path, samples: Iterable[str] | None = None) -> LabelTable:
+    """The `samples` that the table should describe tell which column, and worksheet, names them."""
+    known, order = NameFinder(samples or ()), count()
+
+    def worksheet_evidence(rows: list[Row]) -> tuple[object, ...]:
+        named = len(known.among({cell for row in rows for cell in row.cells}))
+        return named, sum(len(row.cells) > 1 for row in rows[:20]) > 1, named or -next(order)
+
+    with open_table(path, worksheet_evidence=worksheet_evidence) as table:
         header, body = split_header(table)
-        rows = list(body)
+        rows = held_rows(path, body, limits.MAX_SAMPLES)
+    whole = {row.cell(0) for row in rows if len(row.raw) == len(header.raw)}
+    rows = list(without_comments(table, rows, known.names or whole))
     if not rows:
         raise InputError(f"{path}: has no rows below its header. Give a row for each sample.")
-    if sample_column(header.cells) is None and looks_like_data(header, rows):
-        raise InputError(
-            f"{path}, line {header.line}: holds labels where a header should be. "
-            "Start the table with a header such as 'sample,lineage'."
-        )
-    names_at = _names_column(header, rows)
+    names_at = _matching_column(path, header, rows, known)
+    _check_header(path, header, rows, names_at, known)
+    if names_at is None:
+        names_at = _likeliest_column(header, rows)
     row_of = _rows_by_sample(path, rows, names_at)
     columns = {
-        name: {
-            sample: label for sample, row in row_of.items() if not is_missing(label := row.cell(at))
-        }
+        name: _labels({sample: row.cell(at) for sample, row in row_of.items()})
         for name, at in _label_columns(path, header, names_at).items()
     }
     if not any(columns.values()):
@@ -53,27 +67,87 @@ def read_label_table(path: Path) -> LabelTable:
     return LabelTable(list(row_of), columns)
 
 
-def _names_column(header: Row, rows: list[Row]) -> int:
-    """The column headed as sample names; else the first, unless that holds row numbers."""
-    named = sample_column(header.cells)
-    first = [row.cell(0) for row in rows]
-    if named is None:
-        numbered = not header.cell(0) and len(header.cells) > 2 and all(map(str.isdigit, first))
-        return int(numbered and _all_differ([row.cell(1) for row in rows]))
-    # Beside a column of names, one headed `strain` or `taxon` may well hold labels.
-    return 0 if _all_differ(first) and not _all_differ([row.cell(named) for row in rows]) else named
+def check_label_table(path: Path) -> None:
+    """The faults that show before the samples are known."""
+    order = count()
+    with open_table(path, worksheet_evidence=lambda rows: (len(rows), -next(order))) as table:
+        held_rows(path, split_header(table)[1], limits.MAX_SAMPLES)
 
 
-def _all_differ(cells: list[str]) -> bool:
-    return len(set(cells)) == len(cells)
+def _matching_column(path: Path, header: Row, rows: list[Row], known: NameFinder) -> int | None:
+    if not known.names:
+        return None
+    columns = [[row.cell(at) for row in rows] for at in range(len(header.raw))]
+    found = [known.among(set(cells)) for cells in columns]
+    most = max(map(len, found))
+    evidence: dict[int, tuple[int, bool, bool]] = {}
+    readings = set()
+    for at, cells in enumerate(columns):
+        # Two columns that give each row the same sample are no choice.
+        reading = tuple(map(found[at].get, cells))
+        if 2 * len(found[at]) > most and (reading not in readings or _is_headed(header, at)):
+            readings.add(reading)
+            named = [name for name in reading if name]
+            heading = heading_evidence(header.cell(at))
+            evidence[at] = heading, are_distinct(named), not are_row_numbers(cells)
+    if not evidence:
+        return None
+    remedy = "Head the right one 'sample'."
+    at = choose(path, "the samples' names", evidence, remedy, lambda at: column_label(header, at))
+    if len(evidence) == 1 and at != (sample_column(header.cells) or 0):
+        log.info(f"{path}: took {column_label(header, at)} as the samples' names.")
+    return at
+
+
+def _is_headed(header: Row, column: int) -> bool:
+    return sample_column(header.cells) == column
+
+
+def _likeliest_column(header: Row, rows: list[Row]) -> int:
+    """With no samples to go by. Beside names, a column headed `strain` may well hold labels."""
+
+    def evidence(at: int) -> tuple[object, ...]:
+        cells = [name for row in rows if (name := row.cell(at))]
+        numbered = not header.cell(at) and len(header.cells) > 2 and all(map(str.isdigit, cells))
+        heading = heading_evidence(header.cell(at))
+        sure = header.cell(at).lower().startswith("sample") and heading > 0
+        return sure, not numbered, are_distinct(cells), heading
+
+    columns = {0, min(1, len(header.cells) - 2), sample_column(header.cells) or 0}
+    return max(sorted(at for at in columns if at >= 0), key=evidence)
+
+
+def _check_header(
+    path: Path, header: Row, rows: list[Row], names_at: int | None, known: NameFinder
+) -> None:
+    if names_at is not None and not any(map(str.isdigit, header.cell(names_at))):
+        is_data = not _is_headed(header, names_at) and bool(known.among([header.cell(names_at)]))
+    else:
+        is_data = sample_column(header.cells) is None and looks_like_data(header, rows[:200])
+        is_data |= names_at is not None and bool(known.among([header.cell(names_at)]))
+    if is_data:
+        raise InputError(
+            f"{path}, line {header.line}: holds labels where a header should be. "
+            "Start the table with a header such as 'sample,lineage'."
+        )
+
+
+def _labels(cells: dict[str, str]) -> dict[str, str]:
+    spellings = set(cells.values())
+    label_of = {
+        cell: unicodedata.normalize("NFC", cell)
+        for cell in spellings
+        if not is_missing(cell) or (cell == "-" and "+" in spellings)
+    }
+    return {sample: label_of[cell] for sample, cell in cells.items() if cell in label_of}
 
 
 def _label_columns(path: Path, header: Row, names_at: int) -> dict[str, int]:
     columns = [(name, at) for at, name in enumerate(header.cells) if name and at != names_at]
-    for name, count in Counter(name for name, _ in columns).items():
-        if count > 1:
+    for name, times in Counter(name for name, _ in columns).items():
+        if times > 1:
             raise InputError(
-                f"{path}, line {header.line}: {count} columns are named {name!r}. Rename them."
+                f"{path}, line {header.line}: {times} columns are named {name!r}. Rename them."
             )
     return dict(columns)
 

@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from popsketch.core.errors import InputError
@@ -16,7 +17,23 @@ log = logging.getLogger(__name__)
 
 FASTA_ENDINGS = (".fa", ".fasta", ".fna", ".fas", ".fsa")
 ASSEMBLY_ENDINGS = (*FASTA_ENDINGS, ".gb", ".gbk", ".gbff", ".embl", ".gff", ".gff3")
-READ_ENDINGS = (".fastq", ".fq", ".bam", ".sam", ".cram")
+FASTQ_ENDINGS = (".fastq", ".fq")
+MAPPED_ENDINGS = (".bam", ".sam", ".cram")
+VCF_ENDINGS = (".vcf", ".gvcf", ".bcf")
+SAMPLE_ENDINGS = frozenset((*ASSEMBLY_ENDINGS, *FASTQ_ENDINGS, *MAPPED_ENDINGS, *VCF_ENDINGS))
+
+# What tools call the file that they write for any sample, the one to prefer first.
+TOOL_STEMS = (
+    *("snps", "contigs", "final.contigs", "assembly", "scaffolds", "consensus", "genomic"),
+    *("spades", "skesa", "megahit", "velvet"),
+)
+_TOOL_STEM = re.compile("|".join([*TOOL_STEMS, r"PROKKA_\d{8}"]))
+# What tools add to a sample's name, besides a file's ending.
+_ADDED = re.compile(
+    r"(?i)([._](contigs|scaffolds|assembly|genomic|consensus|aligned|sorted|dedup|trimmed"
+    r"|spades|skesa|shovill|unicycler|velvet|snippy))+$"
+)
+_ACCESSION = re.compile(r"GC[AF]_\d{9}[._]\d+(?!\d)")
 _COMPRESSION = re.compile(r"\.(gz|bgz|bz2|xz|zst|zstd)$", re.IGNORECASE)
 
 
@@ -38,13 +55,31 @@ def file_ending(file_name: str) -> str:
     return split_ending(file_name)[1]
 
 
+def file_stem(file_name: str) -> str:
+    """The name of the sample in a file. `.g.vcf` is one ending."""
+    stem, ending = split_ending(file_name)
+    return stem.removesuffix(".g") if ending in VCF_ENDINGS else stem
+
+
+def is_tool_stem(stem: str) -> bool:
+    return bool(_TOOL_STEM.fullmatch(stem))
+
+
 def _as_typed(name: str) -> str:
     return unicodedata.normalize("NFC", original_text(name))
 
 
 def _less_ending(name: str) -> str:
-    stem, ending = split_ending(_as_typed(name))
-    return re.split(r"[/\\]", stem)[-1] if ending in ASSEMBLY_ENDINGS else _as_typed(name)
+    """Less a file's folder and endings. Parsnp adds `.ref` to its reference's."""
+    name = _as_typed(name)
+    *folders, stem = re.split(r"[/\\]", name.removesuffix(".ref"))
+    if file_ending(stem) not in SAMPLE_ENDINGS:
+        return name.removesuffix(".ref")
+    while (ending := file_ending(stem)) in SAMPLE_ENDINGS:
+        stem = file_stem(stem)
+        if ending in FASTQ_ENDINGS:
+            stem = re.sub(r"(_S\d+_L00\d)?_R?[12](_001)?$", "", stem)
+    return folders[-1] if folders and is_tool_stem(stem) else stem
 
 
 def _underscored(name: str) -> str:
@@ -52,33 +87,64 @@ def _underscored(name: str) -> str:
     return re.sub(r"[^\w-]", "_", _as_typed(name))
 
 
-def _loosest(name: str) -> str:
+def _less_punctuation(name: str) -> str:
     return re.sub(r"\W", "_", _less_ending(name))
 
 
-_FORMS: tuple[Callable[[str], str], ...] = (str, _as_typed, _less_ending, _underscored, _loosest)
+def _loosest(name: str) -> str:
+    if accession := _ACCESSION.match(stem := _less_ending(name)):
+        stem = accession[0]
+    return _ADDED.sub("", re.sub(r"\W", "_", stem))
 
 
-def _unique_forms(names: Iterable[str], form: Callable[[str], str]) -> dict[str, str]:
+def _less_folder(name: str) -> str:
+    return _loosest(re.split(r"[/\\]", name.rstrip("/\\"))[-1])
+
+
+Form = Callable[[str], str]
+# Of the samples' names and of the others. A folder is cut from one side only, since names such as
+# A/Texas/1 and B/Ohio/1 hold slashes of their own.
+_FORMS: list[tuple[Form, Form]] = [
+    *((f, f) for f in (str, _as_typed, _less_ending, _underscored, _less_punctuation, _loosest)),
+    (_loosest, _less_folder),
+    (_less_folder, _loosest),
+]
+
+
+def _unique_forms(names: Iterable[str], form: Form) -> dict[str, str]:
     groups = defaultdict(list)
     for name in names:
         groups[form(name)].append(name)
     return {key: group[0] for key, group in groups.items() if len(group) == 1}
 
 
+class NameFinder:
+    """Finds the samples in other lists of names."""
+
+    def __init__(self, samples: Iterable[str]) -> None:
+        self.names = frozenset(samples)
+        self._forms = [(cache(ours), theirs) for ours, theirs in _FORMS]
+
+    def among(self, others: Iterable[str]) -> dict[str, str]:
+        """Other name -> sample: exactly, then by ever looser forms, unique on both sides."""
+        absent, extra, found = set(self.names), set(others), {}
+        for our_form, their_form in self._forms:
+            if not absent or not extra:
+                break
+            ours, theirs = _unique_forms(absent, our_form), _unique_forms(extra, their_form)
+            for key in ours.keys() & theirs.keys():
+                found[theirs[key]] = ours[key]
+                absent.remove(ours[key])
+                extra.remove(theirs[key])
+        return found
+
+
 def match_names(samples: Iterable[str], others: Iterable[str], source: Path) -> NameMatch:
-    """Pair names exactly, then those left by ever looser forms that are unique on both sides."""
-    absent, extra = set(samples), set(others)
-    pairs = {}
-    for form in _FORMS:
-        if not absent or not extra:
-            break
-        ours, theirs = _unique_forms(absent, form), _unique_forms(extra, form)
-        for key in ours.keys() & theirs.keys():
-            pairs[ours[key]] = theirs[key]
-            absent.remove(ours[key])
-            extra.remove(theirs[key])
-    pairs = dict(sorted(pairs.items()))
+    """Pair the names, and report how. No pair at all is an error."""
+    finder, others = NameFinder(samples), set(others)
+    found = finder.among(others)
+    pairs = dict(sorted((sample, other) for other, sample in found.items()))
+    absent, extra = finder.names - pairs.keys(), others - found.keys()
     rewritten = {sample: other for sample, other in pairs.items() if sample != other}
     match = NameMatch(pairs, rewritten, sorted(absent), sorted(extra))
     if not pairs:

@@ -1,14 +1,38 @@
 """An input's samples: sound names, each once, less those to exclude."""
 
 import logging
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from popsketch.core import limits
 from popsketch.core.errors import InputError, UsageError
 from popsketch.core.wording import a_few
+from popsketch.samples.text import past_limit
 
 log = logging.getLogger(__name__)
+
+# Control characters, and what Python makes of a file name that is not UTF-8.
+_UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+
+
+def name_problem(name: str) -> str | None:
+    if len(name) > limits.MAX_NAME_LENGTH:
+        return (
+            f"the sample name that starts {name[:30]!r} has over {limits.MAX_NAME_LENGTH:,} "
+            "characters, the limit. Shorten it."
+        )
+    if _UNFIT_FOR_A_NAME.search(name):
+        return (
+            f"the sample name {name!r} holds a line break, a tab or another character that "
+            "cannot be printed. Rename it."
+        )
+    return None
+
+
+def too_many_samples(path: Path) -> InputError:
+    remedy = "Fit a subset, and place the rest with 'popsketch assign'."
+    return past_limit(path, limits.MAX_SAMPLES, "samples", remedy)
 
 
 def check_exclusion(path: Path, samples: list[str], exclude: set[str]) -> None:
@@ -41,6 +65,8 @@ class Roster:
             ) from error
         if not name:
             raise InputError(f"{self._path}: {place} has no sample name. Give it one.")
+        if problem := name_problem(name):
+            raise InputError(f"{self._path}: {problem}")
         if name in self._places:
             raise InputError(
                 f"{self._path}: {self._places[name]} and {place} give one sample name, {name!r}"
@@ -51,10 +77,7 @@ class Roster:
             return False
         self.kept.append(name)
         if len(self.kept) > limits.MAX_SAMPLES:
-            raise InputError(
-                f"{self._path}: has over {limits.MAX_SAMPLES:,} samples, the limit. "
-                "Fit a subset, and place the rest with 'popsketch assign'."
-            )
+            raise too_many_samples(self._path)
         return True
 
     def finish(self) -> None:

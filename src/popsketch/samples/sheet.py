@@ -1,153 +1,176 @@
-"""Which assemblies to read, and under which names: from a folder or from a sample sheet."""
+"""The samples that a sheet lists, and their files."""
 
-import logging
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
+from popsketch.core import limits
 from popsketch.core.errors import InputError
-from popsketch.core.wording import a_few
-from popsketch.samples.delimited import NUMBER, is_missing, is_parquet, note_title, open_table
-from popsketch.samples.mistakes import NOT_READS
-from popsketch.samples.names import (
-    ASSEMBLY_ENDINGS,
-    FASTA_ENDINGS,
-    READ_ENDINGS,
-    file_ending,
-    split_ending,
+from popsketch.core.wording import MOST_LISTED, a_few, listed
+from popsketch.samples.delimited import NUMBER, Row, Table, held_rows, is_missing, open_table
+from popsketch.samples.folder import Content, FolderSearch, Samples, content_of, with_coverage
+from popsketch.samples.header import are_distinct, is_comment, note_title, without_comments
+from popsketch.samples.mistakes import TO_FASTQ
+from popsketch.samples.names import file_stem, is_tool_stem
+from popsketch.samples.reads import group_reads
+from popsketch.samples.sheet_layout import (
+    Columns,
+    cell_content,
+    exists,
+    find_columns,
+    find_layout,
 )
-from popsketch.samples.sheet_layout import find_layout
 
-log = logging.getLogger(__name__)
 
-# Control characters, and what Python makes of a file name that is not UTF-8.
-_UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+def is_sheet(table: Table) -> bool:
+    """Whether a table lists files, not numbers. Only its head is read."""
+    head = list(_split_at_spaces(table, table.head))
+    if not (layout := find_layout(table, head)):
+        return False
+    rows = [row for row in head if row.line >= layout.first_line and not is_comment(row, table)]
+    # A matrix may have file names for its rows or its columns; and names may be numbers.
+    numeric = any(
+        len(row.cells) > 1 and all(NUMBER.fullmatch(c) or is_missing(c) for c in row.cells[1:])
+        for row in rows
+    )
+    return not numeric or all(len(row.cells) == 2 and exists(table, row.cell(0)) for row in rows)
+
+
+def read_sheet(sheet: Path) -> tuple[Samples, dict[Path, int], bool]:
+    """The samples, each file's line, and whether the sheet itself gives the names."""
+    with open_table(sheet, spaces=False) as table:
+        head = list(_split_at_spaces(table, table.head))
+        layout = find_layout(table, head)
+        rows = []
+        if layout:
+            rest = _split_at_spaces(table, islice(table.rows, len(head), None))
+            body = (row for part in (head, rest) for row in part if row.line >= layout.first_line)
+            repeated = layout.header and layout.header.raw
+            rows = held_rows(sheet, (r for r in body if r.raw != repeated), limits.MAX_SAMPLES)
+            rows = list(without_comments(table, rows))
+    if not layout or not rows:
+        raise InputError(
+            f"{sheet}: lists no assemblies, reads or VCFs. Give the header 'sample,path' and a "
+            "row for each sample."
+        )
+    note_title(sheet, layout.title)
+    columns, folder = find_columns(table, layout.header, rows), sheet.absolute().parent
+    files = [_row_files(folder, row, columns) for row in rows]
+    names = [row.cell(columns.names) for row in rows] if columns.names is not None else None
+    problems = [
+        f"line {row.line} has no {'sample name' if own else 'path'}. Fill it in or remove the row."
+        for at, (row, own) in enumerate(zip(rows, files, strict=True))
+        if not own or (names and not names[at])
+    ]
+    _refuse(sheet, problems)
+    lines = {file: row.line for row, own in zip(rows, files, strict=True) for file in own}
+    for file, line in lines.items():
+        if content_of(file) == Content.MAPPED_READS:
+            raise InputError(f"{sheet}, line {line}: {file.name} holds mapped reads. {TO_FASTQ}")
+    named = zip(names or _names_from_paths(files), rows, files, strict=True)
+    samples = _join_rows(sheet, named, columns)
+    return {name: _resolved(sheet, own) for name, own in samples.items()}, lines, bool(names)
+
+
+def _refuse(sheet: Path, problems: list[str]) -> None:
+    if problems:
+        raise InputError(f"{sheet}: {listed(problems)}")
+
+
+def _split_at_spaces(table: Table, rows: Iterable[Row]) -> Iterator[Row]:
+    """A line that is no file's path may be a name and its files, parted by spaces."""
+    for row in rows:
+        text = row.cell(0)
+        if " " in text and len(row.cells) == 1 and text[0] != "#" and not exists(table, text):
+            name, *words = text.split()
+            rest = text.split(None, 1)[1]
+            if exists(table, rest):
+                row = Row(row.line, [name, rest])
+            elif "/" not in name and all(cell_content(word) is not None for word in words):
+                row = Row(row.line, [name, *words])
+        yield row
+
+
+def _row_files(folder: Path, row: Row, columns: Columns) -> tuple[Path, ...]:
+    cells = [row.cell(columns.paths)]
+    if columns.reads and (is_missing(cells[0]) or cell_content(cells[0]) == Content.READS):
+        cells = [row.cell(at) for at in columns.reads]
+    return tuple(_path(folder, cell) for cell in cells if not is_missing(cell))
+
+
+def _path(folder: Path, cell: str) -> Path:
+    if "\\" in cell and not os.path.exists(folder / cell) and not re.match(r"\w:|\\", cell):
+        cell = cell.replace("\\", "/")
+    return folder / os.path.expanduser(cell)
+
+
+def _names_from_paths(files: list[tuple[Path, ...]]) -> list[str]:
+    """A file's own name; but for `*/contigs.fa`, that of the nearest folder that tells it apart."""
+    paths = [own[0] for own in files]
+    names = [file_stem(path.name) if cell_content(path.name) else _bare(path) for path in paths]
+    alike = len(names) > 1 and len(set(names)) == 1
+    generic = [at for at, name in enumerate(names) if alike or is_tool_stem(name)]
+    for up in range(2, min((len(paths[at].parts) for at in generic), default=0)):
+        folders = [paths[at].parts[-up] for at in generic]
+        if are_distinct(folders):
+            for at, folder in zip(generic, folders, strict=True):
+                names[at] = folder
+            break
+    if fastq := [file for own in files for file in own if content_of(file) == Content.READS]:
+        name_of = {file: name for name, own in group_reads(fastq).items() for file in own}
+        names = [name_of.get(path, name) for path, name in zip(paths, names, strict=True)]
+    return names
+
+
+def _bare(path: Path) -> str:
+    return path.name if path.is_dir() else file_stem(path.name)
+
+
+def _join_rows(
+    sheet: Path, named: Iterable[tuple[str, Row, tuple[Path, ...]]], columns: Columns
+) -> Samples:
+    """Rows may share a name only if they are lanes of one sample's reads."""
+    samples: Samples = defaultdict(tuple)
+    rows_of = defaultdict(list)
+    for name, row, files in named:
+        rows_of[name].append(row)
+        if len(rows_of[name]) <= MOST_LISTED or content_of(files[0]) == Content.READS:
+            samples[name] += files
+    problems = []
+    for name, rows in rows_of.items():
+        files = samples[name]
+        if len(set(files)) < len(files) and len(rows) == 1:
+            problems.append(f"line {rows[0].line} gives one file twice. Check the mate's name.")
+        elif len(rows) > 1 and (
+            len(set(files)) < len(files) or set(map(content_of, files)) != {Content.READS}
+        ):
+            places = [f"line {row.line} ({row.cell(columns.paths)})" for row in rows]
+            problems.append(
+                f"{' and '.join(places) if len(places) == 2 else a_few(places)} give one sample "
+                f"name, {name!r}. Rename or remove one, or add a column headed 'sample'."
+            )
+    _refuse(sheet, problems)
+    return samples
+
+
+def _resolved(sheet: Path, files: tuple[Path, ...]) -> tuple[Path, ...]:
+    """With a VCF's coverage, and with a sample's folder replaced by its files."""
+    content = cell_content(files[0].name)
+    if content is None and files[0].is_dir():
+        return FolderSearch(sheet).one_sample(files[0]) or files
+    return with_coverage(files[0]) if content == Content.CALLS else files
 
 
 def assembly_name(path: Path) -> str | None:
     """The file's name less its assembly and compression endings; None if it is no assembly's."""
-    stem, ending = split_ending(path.name)
-    return stem if ending in ASSEMBLY_ENDINGS else None
+    return file_stem(path.name) if cell_content(path.name) == Content.ASSEMBLY else None
 
 
 def list_assemblies(path: Path) -> dict[str, Path]:
-    """Sample name -> absolute path, sorted by name, for a folder or a sheet."""
-    return dict(sorted((_from_folder(path) if path.is_dir() else _from_sheet(path)).items()))
+    """Sample name -> its first file."""
+    from popsketch.samples.listing import list_input
 
-
-def is_sheet(path: Path) -> bool:
-    """Whether a table lists files, not numbers. Only its head is read."""
-    if is_parquet(path):
-        return False
-    with open_table(path) as table:
-        layout = find_layout(table)
-    if layout is None:
-        return False
-    if layout.paths == 0 and layout.names is not None:
-        return True  # the numbers beside the paths, if any, are names
-    rows = [row for row in table.head if row.line >= layout.first_line]
-    # A matrix may have file names for its rows or its columns.
-    return not any(
-        len(row.cells) > 1 and all(NUMBER.fullmatch(c) or is_missing(c) for c in row.cells[1:])
-        for row in rows
-    )
-
-
-def _refuse(source: Path, problems: list[str]) -> None:
-    if problems:
-        raise InputError(f"{source}: " + "\n  ".join(problems))
-
-
-def _name_problems(places: Iterable[tuple[str, str]]) -> list[str]:
-    places_of = defaultdict(list)
-    for name, place in places:
-        places_of[name].append(place)
-    problems = []
-    for name, found in places_of.items():
-        if _UNFIT_FOR_A_NAME.search(name):
-            problems.append(
-                f"the sample name {name!r} holds a line break, a tab or another character that "
-                "cannot be printed. Rename it."
-            )
-        elif len(found) > 1:
-            problems.append(
-                f"{' and '.join(found)} give one sample name, {name!r}. Rename or remove one."
-            )
-    return problems
-
-
-def _file_problem(file: Path) -> str | None:
-    if os.path.isfile(file):
-        return None
-    if os.path.isdir(file):
-        return f"{file} is a folder. Give the assembly's file."
-    if os.path.islink(file):
-        return f"{file} is a link to {os.readlink(file)}, which does not exist. Mend the link."
-    return f"{file} does not exist. Check the path; a relative one starts from the sheet's folder."
-
-
-def _from_folder(folder: Path) -> dict[str, Path]:
-    try:
-        entries = sorted(folder.absolute().iterdir())
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be read ({error.strerror}). Check it.") from error
-    files_of = defaultdict(list)
-    for file in entries:
-        name = assembly_name(file)
-        if name and not name.startswith(".") and not os.path.isdir(file):
-            files_of[name].append(file)
-    chosen = [(name, file) for name, files in files_of.items() for file in _best_format(files)]
-    if not chosen:
-        if any(file_ending(file.name) in READ_ENDINGS for file in entries):
-            raise InputError(f"{folder}: holds sequencing reads. {NOT_READS}")
-        raise InputError(
-            f"{folder}: holds no file ending in {', '.join(ASSEMBLY_ENDINGS)}, compressed or not. "
-            "Subfolders are not searched: for those, or other endings, give a sample sheet."
-        )
-    problems = [problem for _, file in chosen if (problem := _file_problem(file))]
-    _refuse(folder, problems + _name_problems((name, file.name) for name, file in chosen))
-    taken = {file for _, file in chosen}
-    if ignored := [file.name for file in entries if file not in taken]:
-        log.info(f"{folder}: ignored {len(ignored)} other file(s): {a_few(ignored)}.")
-    return dict(chosen)
-
-
-def _best_format(files: list[Path]) -> list[Path]:
-    """Of one genome's files, those in the format surest to hold its sequence."""
-    for endings in (FASTA_ENDINGS, (".gb", ".gbk", ".gbff"), (".embl",)):
-        if found := [file for file in files if file_ending(file.name) in endings]:
-            return found
-    return files
-
-
-def _from_sheet(sheet: Path) -> dict[str, Path]:
-    with open_table(sheet) as table:
-        layout = find_layout(table)
-        rows = [row for row in table.rows if row.line >= layout.first_line] if layout else []
-    if layout is None or not rows:
-        raise InputError(
-            f"{sheet}: lists no assemblies. Give the header 'sample,path' and a row for each."
-        )
-    note_title(sheet, layout.title)
-    assemblies, places, problems = {}, [], []
-    for row in rows:
-        cell = row.cell(layout.paths)
-        if file_ending(cell) in READ_ENDINGS:
-            raise InputError(f"{sheet}, line {row.line}: {cell} holds reads. {NOT_READS}")
-        file = sheet.absolute().parent / os.path.expanduser(cell)
-        if layout.names is None:
-            name = assembly_name(file) or split_ending(file.name)[0]
-        else:
-            name = row.cell(layout.names)
-        if not cell or not name:
-            lacking = "sample name" if cell else "path"
-            problems.append(f"line {row.line} has no {lacking}. Fill it in or remove the row.")
-            continue
-        if problem := _file_problem(file):
-            problems.append(f"line {row.line}: {problem}")
-        assemblies[name] = file
-        places.append((name, f"line {row.line} ({cell})"))
-    _refuse(sheet, problems + _name_problems(places))
-    return assemblies
+    return {name: files[0] for name, files in list_input(path).samples.items()}

@@ -14,7 +14,7 @@ from popsketch.core.errors import InputError
 from popsketch.core.threads import prefetched
 from popsketch.formats.alignment import AlignmentReader
 from popsketch.formats.vcf import VcfReader
-from popsketch.samples.kind import file_format
+from popsketch.samples.signatures import file_format
 from popsketch.sources.snps.alignment import AlignmentCalls
 from popsketch.sources.snps.spool import open_spool
 from popsketch.sources.snps.vcf import VcfCalls
@@ -41,7 +41,7 @@ def build_snp_shards(
     `every_site` is for queries: constant sites get rows too, and a failed record is missing.
     """
     found = file_format(path)
-    if found in ("table", "parquet"):
+    if found in ("table", "parquet", "fastq"):
         raise InputError(f"{path}: is not an alignment, a VCF or a BCF. Give one of those.")
     with open_spool(folder) as spool:
         calls: AlignmentCalls | VcfCalls

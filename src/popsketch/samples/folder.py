@@ -1,0 +1,290 @@
+"""The samples in a folder, as people and upstream tools lay them out."""
+
+import logging
+import os
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from popsketch.core import limits
+from popsketch.core.errors import InputError
+from popsketch.core.quiet import quietly
+from popsketch.core.wording import a_few
+from popsketch.samples import names
+from popsketch.samples.choice import choose
+from popsketch.samples.mistakes import TO_FASTQ
+from popsketch.samples.reads import group_reads
+from popsketch.samples.text import past_limit
+
+log = logging.getLogger(__name__)
+
+Samples = dict[str, tuple[Path, ...]]
+COVERAGE_ENDING = ".aligned.fa"  # snippy's: the reference, with N or - where a sample has no call
+
+_DEPTH = 4  # of the subfolders that are searched
+_GIVE_A_SHEET = "Remove the others, or give a sample sheet."
+# Files that end like a genome's and hold none, less that ending.
+_NOT_A_GENOME = re.compile(
+    r".*(cds|rna)_from_genomic|rna|gene|before_rr|misc|core\.ref|core_snps|core_alignment"
+    r"|pangenome_alignment|pan_genome_reference|accessory_binary_genes|combined_\w+_CDS"
+    r"|.*SNPs_\w*matrix|.*\.(filtered_polymorphic_sites|recombination_predictions"
+    r"|branch_base_reconstruction|summary_of_snp_distribution)"
+)
+# The results of snippy, Panaroo, Roary, PIRATE, Gubbins, Parsnp and kSNP, the best to give first.
+_RESULTS = (
+    *(r"core\.aln", r".*core\.full\.aln", r"core_gene_alignment_filtered\.aln"),
+    *(r"core_gene_alignment\.aln", r"core_alignment\.fasta", r".*polymorphic_sites\.fasta"),
+    *(r".*\.snps\.mblocks", r"core_SNPs_matrix\.fasta", r"gene_presence_absence\.Rtab"),
+    r".*\.(aln|afa|msa|phy|phylip|nex|nexus)",
+)
+# Of one genome's formats, the first is the surest to hold its sequence.
+_FORMATS = (
+    *((".fa", ".fasta", ".fna", ".fas"), (".fsa",), (".gb", ".gbk", ".gbff"), (".embl",)),
+    *((".gff", ".gff3"), (".gvcf",), (".vcf", ".bcf")),
+)
+_FORMAT_EVIDENCE = {ending: -at for at, endings in enumerate(_FORMATS) for ending in endings}
+
+
+class Content(IntEnum):
+    """Where a sample has several, the greatest is taken."""
+
+    MAPPED_READS = 0
+    READS = 1
+    CALLS = 2
+    ASSEMBLY = 3
+
+
+CONTENT_OF_ENDING = {
+    **dict.fromkeys(names.MAPPED_ENDINGS, Content.MAPPED_READS),
+    **dict.fromkeys(names.FASTQ_ENDINGS, Content.READS),
+    **dict.fromkeys(names.VCF_ENDINGS, Content.CALLS),
+    **dict.fromkeys(names.ASSEMBLY_ENDINGS, Content.ASSEMBLY),
+}
+
+
+class _File(NamedTuple):
+    name: str
+    stem: str
+    format: int  # its evidence
+    content: Content
+
+
+@dataclass
+class _Folder:
+    path: Path
+    entries: list[str]
+    files: list[_File] = field(default_factory=list)  # that may hold a sample
+    subfolders: list[str] = field(default_factory=list)
+
+
+def content_of(file: Path) -> Content:
+    return CONTENT_OF_ENDING.get(names.file_ending(file.name), Content.ASSEMBLY)
+
+
+def with_coverage(vcf: Path) -> tuple[Path, ...]:
+    stem = names.file_stem(vcf.name)
+    stem = re.sub(r"\.(filt|subs)$", "", stem) + COVERAGE_ENDING
+    beside = [vcf.with_name(stem + packed) for packed in ("", ".gz")]
+    return (vcf, *[file for file in beside if os.path.isfile(file)][:1])
+
+
+def upstream_result(folder: Path) -> Path | None:
+    """The file that holds all the samples, if this is the output of a tool that writes one."""
+    entries = "\n".join(sorted(os.listdir(folder)))
+    for pattern in _RESULTS:
+        if found := re.search(rf"(?m)^{pattern}(\.(gz|bz2|xz|zst))?$", entries):
+            return folder / found[0]
+    return None
+
+
+class FolderSearch:
+    def __init__(self, source: Path) -> None:
+        self._source = source
+        self._entries = 0
+        self.ignored: list[str] = []
+        self.had_other_forms = False  # whether a file that might be a sample's was passed over
+
+    def samples(self) -> Samples:
+        """Either the folder's own files are the samples, or its subfolders are."""
+        folder = self._scan(self._source.absolute())
+        for _ in range(_DEPTH):
+            inner = self._inner(folder)
+            if folder.files or len(inner) != 1 or self._is_one_samples(*inner.values()):
+                break
+            folder = self._scan(*inner)  # such as NCBI's ncbi_dataset/data
+        own = self._of_files(folder)
+        inner = {path: found for path, found in inner.items() if path.name not in own}
+        if len(own) > 1 and len(inner) >= len(own):
+            raise InputError(
+                f"{self._source}: the samples could be its {len(own):,} files "
+                f"({a_few(list(own))}) or its {len(inner):,} folders "
+                f"({a_few([path.name for path in inner])}). {_GIVE_A_SHEET}"
+            )
+        if len(inner) > len(own):
+            own = self._of_subfolders(folder, inner)
+        else:
+            taken = {file.name for files in own.values() for file in files}
+            self.ignored += [name for name in folder.entries if name not in taken]
+        return own
+
+    def one_sample(self, path: Path) -> tuple[Path, ...]:
+        """The files of the sample whose folder this is; none if it holds no genome."""
+        return self._choose_files(path, found) if (found := self._shallowest(path)) else ()
+
+    def _scan(self, path: Path) -> _Folder:
+        folder = _Folder(path, [])
+        try:
+            with os.scandir(path) as entries:
+                for entry in entries:
+                    self._entries += 1
+                    if self._entries > limits.MAX_FOLDER_ENTRIES:
+                        raise past_limit(
+                            self._source, limits.MAX_FOLDER_ENTRIES, "files", "Give a sheet."
+                        )
+                    folder.entries.append(entry.name)
+                    if entry.name.startswith("."):
+                        continue
+                    if entry.is_dir():
+                        folder.subfolders.append(entry.name)
+                    elif file := _sample_file(entry.name):
+                        folder.files.append(file)
+        except OSError as error:
+            if path == self._source.absolute():
+                raise InputError(f"{path}: cannot be read ({error.strerror}). Check it.") from error
+            log.warning(f"{path}: cannot be read ({error.strerror}), and is left out.")
+        folder.entries.sort()
+        folder.subfolders.sort()
+        folder.files = sorted(_less_snippys_copies(folder.files))
+        return folder
+
+    def _inner(self, folder: _Folder) -> dict[Path, list[_Folder]]:
+        found = ((path := folder.path / name, self._shallowest(path)) for name in folder.subfolders)
+        return {path: folders for path, folders in found if folders}
+
+    def _shallowest(self, path: Path) -> list[_Folder]:
+        """The first folders, going down from this one, that hold a sample's files."""
+        paths = [path]
+        for _ in range(_DEPTH):
+            # A run's own results are never its input.
+            level = [f for f in map(self._scan, paths) if "shards" not in f.subfolders]
+            for folder in level:
+                folder.files = [f for f in folder.files if f.stem not in ("ref", "reference")]
+            if found := [folder for folder in level if folder.files]:
+                return found
+            paths = [folder.path / name for folder in level for name in folder.subfolders]
+        return []
+
+    @staticmethod
+    def _is_one_samples(found: list[_Folder]) -> bool:
+        stems = [file.stem for file in found[0].files]
+        return len(found) == 1 and any(map(names.is_tool_stem, stems))
+
+    def _of_files(self, folder: _Folder) -> Samples:
+        forms: dict[bool, dict[str, list[_File]]] = {
+            True: defaultdict(list),
+            False: defaultdict(list),
+        }
+        for file in folder.files:
+            if file.content >= Content.CALLS:
+                forms[file.content == Content.CALLS][file.stem].append(file)
+        reads = [folder.path / f.name for f in folder.files if f.content == Content.READS]
+        samples = group_reads(reads) if reads else {}
+        calls = len(forms[True]) > len(forms[False]) and 2 * len(forms[True]) > len(samples)
+        if calls:
+            samples = {}
+        for name, files in forms[calls].items():
+            best = files[0]
+            if len(files) > 1:
+                evidence = {file: file.format for file in files}
+                what = f"the file of sample {name!r}"
+                best = choose(self._source, what, evidence, _GIVE_A_SHEET, _name, aloud=False)
+            path = folder.path / best.name
+            samples[name] = with_coverage(path) if calls else (path,)
+        mapped = [file.name for file in folder.files if file.content == Content.MAPPED_READS]
+        if len(samples) < 2 and len(mapped) > len(samples):
+            raise InputError(f"{self._source}: holds mapped reads ({a_few(mapped)}). {TO_FASTQ}")
+        self.had_other_forms = len(folder.files) > sum(map(len, samples.values()))
+        return samples
+
+    def _of_subfolders(self, folder: _Folder, inner: dict[Path, list[_Folder]]) -> Samples:
+        samples: Samples = {}
+        for path, found in inner.items():
+            files = self._choose_files(path, found)
+            groups = _grouped_quietly(files) if content_of(files[0]) == Content.READS else {}
+            for name, own in (groups if len(groups) > 1 else {path.name: files}).items():
+                if samples.setdefault(name, own) != own:
+                    raise InputError(
+                        f"{self._source}: {samples[name][0]} and {own[0]} give one sample name, "
+                        f"{name!r}. Rename one, or give a sample sheet."
+                    )
+            taken = {file.name for file in files}
+            self.ignored += [
+                f"{path.name}/{name}" for f in found for name in f.entries if name not in taken
+            ]
+        are_calls = {name: content_of(files[0]) == Content.CALLS for name, files in samples.items()}
+        calls = Counter(are_calls.values()).most_common()[0][0]
+        samples = {name: files for name, files in samples.items() if are_calls[name] == calls}
+        self.ignored += [name for name in folder.entries if name not in folder.subfolders]
+        example = next(iter(samples.values()))[0].relative_to(self._source.absolute())
+        log.info(f"{self._source}: took a sample from each subfolder, such as {example}.")
+        kept = {files[0].relative_to(folder.path).parts[0] for files in samples.values()}
+        if empty := [name for name in folder.subfolders if name not in kept]:
+            log.warning(f"{self._source}: {len(empty)} folder(s) give no sample: {a_few(empty)}.")
+        return samples
+
+    def _choose_files(self, path: Path, found: list[_Folder]) -> tuple[Path, ...]:
+        files = {folder.path / file.name: file for folder in found for file in folder.files}
+        content = max(file.content for file in files.values())
+        if content == Content.MAPPED_READS:
+            raise InputError(f"{next(iter(files))}: holds mapped reads. {TO_FASTQ}")
+        if content == Content.READS:
+            return tuple(where for where, file in files.items() if file.content == content)
+        evidence = {
+            where: (file.content, _tool_evidence(file.stem), file.stem == path.name, file.format)
+            for where, file in files.items()
+        }
+        best = choose(path, "the sample's genome", evidence, _GIVE_A_SHEET, _name, aloud=False)
+        return with_coverage(best) if content == Content.CALLS else (best,)
+
+
+def _grouped_quietly(files: tuple[Path, ...]) -> Samples:
+    with quietly():
+        return group_reads(files)
+
+
+def _name(file: _File | Path) -> str:
+    return file.name
+
+
+def _sample_file(name: str) -> _File | None:
+    stem, ending = names.split_ending(name)
+    if ending not in CONTENT_OF_ENDING or _NOT_A_GENOME.fullmatch(stem):
+        return None
+    if ending in names.VCF_ENDINGS and stem.endswith(".g"):
+        stem, ending = stem.removesuffix(".g"), ".gvcf"
+    return _File(name, stem, _FORMAT_EVIDENCE.get(ending, 0), CONTENT_OF_ENDING[ending])
+
+
+def _tool_evidence(stem: str) -> int:
+    """Most for the name that an assembler gives its final contigs, alone or after the sample's."""
+    last = re.split("[._]", stem)[-1]
+    return len(names.TOOL_STEMS) - names.TOOL_STEMS.index(last) if last in names.TOOL_STEMS else 0
+
+
+def _less_snippys_copies(files: list[_File]) -> list[_File]:
+    """Beside X.vcf snippy writes X.vcf.gz, X.raw.vcf, X.consensus.fa, X.gff and more."""
+    calls = {file.stem: file for file in sorted(files)[::-1] if file.content == Content.CALLS}
+    if not calls:
+        return files
+    stems = {file.stem for file in files}
+    marks = (".aligned", ".raw", ".filt")
+    snippy = {stem for stem in calls if stem == "snps" or any(stem + m in stems for m in marks)}
+    copy = re.compile(r"(\.(aligned|raw|filt|subs|consensus|annotated))+$")
+    return [
+        file
+        for file in files
+        if (stem := copy.sub("", file.stem)) not in snippy or file == calls[stem]
+    ]
