@@ -89,7 +89,7 @@ def test_support_falls_when_the_evidence_is_divided(place):
     """Parts of a00 and c00 in turn, in ever more of c00's favour."""
     cuts = range(3000, 9000, 200)
     rows = place({f"m{cut}": EVERYONE["c00"][:cut] + EVERYONE["a00"][cut:] for cut in cuts})
-    placed = [row for row in rows.values() if row["status"] == "ok"]
+    placed = [row for row in rows.values() if row["level_1"]]
     assert all({row["level_1"], row["second_1"]} == {"P1", "P3"} for row in placed)
     assert min(float(row["support_1"]) for row in placed) < 0.9 < float(placed[0]["support_1"])
 

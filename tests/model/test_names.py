@@ -1,7 +1,7 @@
 import numpy as np
 
-from popsketch.model.fit.changes import change_rows
-from popsketch.model.fit.names import Naming, name_clusters
+from popsketch.model.fit.changes import cluster_changes, moved_rows
+from popsketch.model.fit.names import Naming, name_clusters, name_groups
 
 
 def renamed(levels, earlier, retired=()):
@@ -12,7 +12,10 @@ def renamed(levels, earlier, retired=()):
         [dict(zip(samples, names.split(), strict=False)) for names in earlier], list(retired)
     )
     names = name_clusters(samples, labels, naming)
-    return names, {row[1]: row[2] for row in change_rows(samples, labels, names, naming)}
+    columns = {
+        f"level_{at + 1}": [names[at][label] for label in its] for at, its in enumerate(labels)
+    }
+    return names, {row[1]: row[2] for row in cluster_changes(samples, columns, naming)}
 
 
 def test_names_go_by_falling_size_then_first_sample():
@@ -44,3 +47,20 @@ def test_a_merge_retires_the_smaller_name_and_renames_its_children():
         "P2.1": "kept",
         "P2.2": "renamed",
     }
+
+
+def test_threshold_clusters_keep_their_names_and_a_merge_is_recorded():
+    samples, labels = list("abcdefghijk"), np.array([0, 0, 0, 0, 0, 0, 1, 1, 2, 3, 3])
+    before = ["T5-2", "T5-2", "T5-2", "T5-1", "T5-1", "", "T5-3", "T5-3", "", ""]
+    earlier = Naming([], ["T5-6", "T12-9"], {"snps_5": dict(zip(samples, before, strict=False))})
+    names = name_groups("snps_5", samples, labels, earlier)
+    assert names == ["T5-2", "T5-3", "", "T5-7"]
+    columns = {"snps_5": [names[label] for label in labels]}
+    assert list(cluster_changes(samples, columns, earlier)) == [
+        ("snps_5", "T5-1", "retired", 0, 2, "", "T5-2", 0, 2),
+        ("snps_5", "T5-2", "merged", 6, 3, "T5-2 T5-1", "T5-2", 3, 0),
+        ("snps_5", "T5-3", "kept", 2, 2, "T5-3", "T5-3", 0, 0),
+        ("snps_5", "T5-7", "new", 2, 0, "", "", 1, 0),
+    ]
+    moved = {row[0]: row[2:] for row in moved_rows(samples, samples, columns, earlier)}
+    assert moved == dict.fromkeys("de", ("T5-1", "T5-2")) | {"f": ("", "T5-2"), "j": ("", "T5-7")}

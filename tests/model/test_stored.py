@@ -16,7 +16,10 @@ STORED = Path(__file__).parent / "version_1"
 @pytest.mark.parametrize("kind", ["alignment", "vcf", "assemblies", "presence"])
 def test_a_released_model_opens_whole(kind, tmp_path):
     assign(STORED / kind, next((STORED / kind).glob("queries*")), tmp_path)
-    assert rows_of(tmp_path) == rows_of(STORED / kind, "expected.csv")
+    rows = rows_of(tmp_path)
+    for row in rows.values():
+        assert row.pop("novel_at") == "level_1" * (row["status"] == "novel")
+    assert rows == rows_of(STORED / kind, "expected.csv")
     assert read_naming(STORED / kind).levels[0]["b01"] == "P2"
 
 

@@ -16,30 +16,39 @@ from popsketch.core.errors import DamagedFileError, InputError
 from popsketch.core.files import atomic_path, checksum, write_json
 from popsketch.core.kinds import KINDS
 from popsketch.model.contents import Model
-from popsketch.model.fit.names import Naming
+from popsketch.model.fit.names import Naming, level_column
 from popsketch.model.index import FORMAT_VERSION, INDEX, find_model, read_index, with_checksum
+from popsketch.model.relatives import PairTable
 from popsketch.sources.interface import source_type
 from popsketch.store.calls import Calls
+from popsketch.store.columns import read_columns
 from popsketch.store.indicators import reading, to_arrow, to_numpy
 from popsketch.store.vector_file import string_array
 
-_GENOMES, _LOCI = "genomes.parquet", "loci.parquet"
-_PLAIN_FIELDS = ("retired", "diffuse", "novel_beyond", "qc")
+_GENOMES, _LOCI, _LINKS = "genomes.parquet", "loci.parquet", "links.parquet"
+_PLAIN_FIELDS = ("unit", "retired", "diffuse", "novel_beyond", "qc", "thresholds", "strain_cut")
 _GROUP_BYTES = 1 << 24
 
 
 def write_model(model: Model, folder: Path) -> None:
     calls, saved = model.calls, model.reference.save(folder)
-    genomes = {"sample": string_array(model.samples)}
-    genomes |= {f"level_{at}": string_array(names) for at, names in enumerate(model.levels, 1)}
-    genomes["calls"] = to_arrow(calls.bits.reshape(len(model.samples), -1))
-    genomes |= {name: to_arrow(column) for name, column in saved.genome_columns.items()}
-    index = {"kind": model.kind.name, "levels": len(model.levels), "weight": 1.0, "columns": None}
+    names = {level_column(at): its for at, its in enumerate(model.levels, 1)} | model.groups
+    genomes = {
+        title: string_array(its) for title, its in ({"sample": model.samples} | names).items()
+    }
+    arrays = {f"support_{at}": its.astype(float) for at, its in enumerate(model.supports, 1)}
+    arrays |= {"calls": calls.bits.reshape(len(model.samples), -1)} | saved.genome_columns
+    group_rows = max(1, _GROUP_BYTES // sum(its[0].nbytes for its in arrays.values()))
+    genomes |= {title: to_arrow(its) for title, its in arrays.items()}
+    _write(folder / _GENOMES, genomes, group_rows)
+    tables = {_LOCI: {"site": calls.site, "commonest": calls.commonest}} | saved.tables
+    if model.links:
+        tables[_LINKS] = {k: v.astype(np.int64) for k, v in model.links._asdict().items()}
+    for name, columns in tables.items():
+        _write(folder / name, {title: to_arrow(its) for title, its in columns.items()})
+    index = {"kind": model.kind.name, "levels": len(model.levels), "groups": list(model.groups)}
     index |= {name: getattr(model, name) for name in _PLAIN_FIELDS} | saved.index
-    files = [_GENOMES, _LOCI, *saved.files]
-    _write(folder / _GENOMES, genomes, max(1, _GROUP_BYTES // calls.bits[0].nbytes))
-    _write(folder / _LOCI, {"site": to_arrow(calls.site), "commonest": to_arrow(calls.commonest)})
-    index["files"] = {name: checksum(folder / name) for name in files}
+    index["files"] = {name: checksum(folder / name) for name in (_GENOMES, *tables, *saved.files)}
     head = {"format": FORMAT_VERSION, "written_by": f"popsketch {__version__}"}
     write_json(folder / INDEX, with_checksum(head | index))
 
@@ -47,22 +56,28 @@ def write_model(model: Model, folder: Path) -> None:
 def read_model(path: Path) -> Model:
     """From a run's folder, or from its `model/`."""
     with _opened(path) as (folder, index):
+        kind, depths = KINDS[index["kind"]], range(index["levels"] if index["format"] > 1 else 0)
         with reading(folder / _GENOMES), pq.ParquetFile(folder / _GENOMES) as file:
-            samples, levels = _labels(file, index)
+            samples, levels, groups = _names(file, index)
+            supports = [_rows(file, f"support_{at + 1}", np.float64)[:, 0] for at in depths]
             bits = _rows(file, "calls", np.uint64).reshape(len(samples), 3, -1)
-            kind = KINDS[index["kind"]]
             reference = source_type(kind).reference_type.load(folder, index, partial(_rows, file))
-        with reading(folder / _LOCI), pq.ParquetFile(folder / _LOCI) as file:
-            loci = file.read(use_threads=False)
-            calls = Calls(to_numpy(loci["site"]), to_numpy(loci["commonest"], np.uint8), bits)
+        calls = Calls(**read_columns(folder / _LOCI, site=np.uint64, commonest=np.uint8), bits=bits)
+        types = dict.fromkeys(PairTable._fields, np.int64)
+        links = PairTable(**read_columns(folder / _LINKS, **types)) if groups else None
+        held = {"calls": calls, "reference": reference, "groups": groups, "links": links}
         plain = {name: index[name] for name in _PLAIN_FIELDS}
-        return Model(kind, samples, levels, calls=calls, reference=reference, **plain)
+        return Model(kind, samples=samples, levels=levels, supports=supports, **held, **plain)
 
 
 def read_naming(path: Path) -> Naming:
     with _opened(path) as (folder, index), pq.ParquetFile(folder / _GENOMES) as file:
-        samples, levels = _labels(file, index)
-    return Naming([dict(zip(samples, names, strict=True)) for names in levels], index["retired"])
+        samples, levels, groups = _names(file, index)
+    return Naming(
+        [dict(zip(samples, names, strict=True)) for names in levels],
+        index["retired"],
+        {column: dict(zip(samples, names, strict=True)) for column, names in groups.items()},
+    )
 
 
 @contextmanager
@@ -76,6 +91,9 @@ def _opened(path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
                 raise DamagedFileError(folder / name, "it is missing")
             if checksum(folder / name) != expected:
                 raise DamagedFileError(folder / name, "it fails its checksum")
+        if index["format"] == 1:
+            unit = "k-mer distance" if "k" in index else KINDS[index["kind"]].unit
+            index |= {"unit": unit, "groups": [], "thresholds": [], "strain_cut": None}
         yield folder, index
     except DamagedFileError as error:
         raise InputError(f"{error} Copy the whole model again, or repeat its run.") from error
@@ -88,10 +106,12 @@ def _write(path: Path, columns: dict[str, pa.Array], group_rows: int | None = No
         pq.write_table(table, unfinished, group_rows, compression="zstd", **options)
 
 
-def _labels(file: pq.ParquetFile, index: dict[str, Any]) -> tuple[list[str], list[list[str]]]:
-    titles = ["sample", *(f"level_{at + 1}" for at in range(index["levels"]))]
-    samples, *levels = (column.to_pylist() for column in file.read(titles, use_threads=False))
-    return samples, levels
+def _names(
+    file: pq.ParquetFile, index: dict[str, Any]
+) -> tuple[list[str], list[list[str]], dict[str, list[str]]]:
+    levels = [level_column(at + 1) for at in range(index["levels"])]
+    table = file.read(["sample", *levels, *index["groups"]], use_threads=False).to_pydict()
+    return table.pop("sample"), [table.pop(level) for level in levels], table
 
 
 def _rows(file: pq.ParquetFile, column: str, dtype: type) -> np.ndarray:

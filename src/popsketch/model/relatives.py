@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from popsketch.methods.neighbours.forest import Forest
 from popsketch.methods.neighbours.nearest import Nearest
+from popsketch.methods.neighbours.pairs import add_to_all
 from popsketch.methods.neighbours.search import PairSearch
 from popsketch.methods.strains import best_cut, strain_scale
 from popsketch.model.fit.names import STRAIN, Naming, name_groups, threshold_column
@@ -14,21 +16,32 @@ from popsketch.store.genotypes import Genotypes
 
 PAIR_HEADER = ("sample", "neighbour", "snps", "sites")
 
-# Rows of genomes, rows of others, and the SNPs between them.
-PairList = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+class PairTable(NamedTuple):
+    ones: np.ndarray  # rows of genomes
+    others: np.ndarray
+    snps: np.ndarray
+    sites: np.ndarray
+
+    def where(self, chosen: np.ndarray | slice) -> "PairTable":
+        return PairTable(*(column[chosen] for column in self))
+
+    def rows(self, samples: list[str]) -> Iterator[tuple]:
+        names = np.array(samples, object)
+        counts = self.snps.tolist(), self.sites.tolist()
+        return zip(names[self.ones], names[self.others], *counts, strict=True)
 
 
 @dataclass(frozen=True)
 class Relatives:
-    genotypes: Genotypes
     samples: list[str]
     thresholds: list[int]  # ascending
     strain_cut: int  # the greatest distance that links two genomes of a strain
     divided: bool  # whether a gap was found, rather than one clone
     labels: dict[str, np.ndarray]  # for each column, from 0; a genome that is alone has its own
     names: dict[str, list[str]]  # for each column, the name of each label or ""
-    neighbours: PairList
-    links: PairList  # the minimum spanning forest at the largest threshold
+    neighbours: PairTable
+    links: PairTable  # the minimum spanning forest at the largest threshold
 
     @property
     def columns(self) -> dict[str, list[str]]:
@@ -38,11 +51,11 @@ class Relatives:
             for column, labels in self.labels.items()
         }
 
-    def neighbour_rows(self) -> Iterator[tuple]:
-        return pair_rows(self.genotypes, self.samples, self.neighbours)
-
-    def link_rows(self) -> Iterator[tuple]:
-        return pair_rows(self.genotypes, self.samples, self.links)
+    @property
+    def nearest_snps(self) -> np.ndarray:
+        """Of each genome."""
+        first = np.flatnonzero(np.diff(self.neighbours.ones, prepend=-1))
+        return self.neighbours.snps[first] if len(first) else np.zeros(1)
 
     def sizes(self, column: str) -> np.ndarray:
         return np.bincount(self.labels[column])
@@ -58,20 +71,18 @@ def find_relatives(
     forests = [close, related] if scale.divided else [close]
     wanted = max(forest.limit for forest in forests)
     for pairs in search.pairs(lambda rows: np.maximum(nearest.reach(rows), wanted)):
-        for keeper in (nearest, *forests):
-            keeper.add(pairs)
+        add_to_all([nearest, *forests], pairs, genotypes.threads)
     cut = best_cut(related)[0] if scale.divided else scale.widest
     labels = {STRAIN: related.clusters(cut) if scale.divided else np.zeros(count, np.int64)}
     labels |= {threshold_column(snps): close.clusters(snps) for snps in thresholds}
     names = {column: name_groups(column, samples, its, earlier) for column, its in labels.items()}
-    neighbours, links = nearest.pairs(np.arange(count)), close.edges()
-    return Relatives(
-        genotypes, samples, thresholds, cut, scale.divided, labels, names, neighbours, links
-    )
+    neighbours, links = pair_tables(genotypes, nearest.pairs(np.arange(count)), close.edges())
+    return Relatives(samples, thresholds, cut, scale.divided, labels, names, neighbours, links)
 
 
-def pair_rows(genotypes: Genotypes, samples: list[str], pairs: PairList) -> Iterator[tuple]:
-    ones, others, snps = pairs
+def pair_tables(genotypes: Genotypes, *lists: tuple[np.ndarray, ...]) -> list[PairTable]:
+    """Add the sites compared to lists of (ones, others, snps). Asking once is quicker."""
+    ones, others, snps = map(np.concatenate, zip(*lists, strict=True))
     sites = genotypes.sites_compared(ones, others) if len(ones) else snps
-    names = np.array(samples, object)
-    return zip(names[ones], names[others], snps.tolist(), sites.tolist(), strict=True)
+    parts = np.split(sites, np.cumsum([len(pairs[0]) for pairs in lists])[:-1])
+    return [PairTable(*(*pairs, its)) for pairs, its in zip(lists, parts, strict=True)]

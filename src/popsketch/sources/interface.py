@@ -38,6 +38,7 @@ class Saved:
     index: dict[str, Any] = field(default_factory=dict)  # entries of model.json
     genome_columns: dict[str, np.ndarray] = field(default_factory=dict)  # of genomes.parquet
     files: tuple[str, ...] = ()  # that it wrote itself
+    tables: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)  # file -> its columns
 
 
 GenomeColumn = Callable[[str, type], np.ndarray]
@@ -93,6 +94,10 @@ class Source(ABC):
     def sites_per_locus(self) -> float:
         """Above 1 if `calls` holds only a sample of the variable sites."""
         return self.survey.standard["sites"] / max(1, len(self.calls.site))
+
+    def site_columns(self, site: np.ndarray) -> dict[str, list]:
+        """Columns of a table that say where some loci of `calls` are."""
+        return {}
 
     def metric(self, sums: np.ndarray, spec: Spec) -> Distance:
         """`sums` is the fitted samples' projection, before scaling."""

@@ -33,6 +33,11 @@ class Forest:
         bounds = np.empty(len(pairs.others), np.int64)
         _add_pairs(*pairs, *stretch, bounds, self._next, self._edge, self.pair_counts)
 
+    def add_edges(self, ones: np.ndarray, others: np.ndarray, lengths: np.ndarray) -> None:
+        lower, higher = np.minimum(ones, others), np.maximum(ones, others)
+        edges = lengths.astype(np.int64) << 2 * _ROW_BITS | lower << _ROW_BITS | higher
+        _add_edges(edges, self._next, self._edge)
+
     def edges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The lower row, the higher row and the length of each, shortest first."""
         edges = np.sort(self._edge[self._edge != _NO_EDGE])
@@ -72,6 +77,12 @@ def _link(a: int, b: int, new: int, following: np.ndarray, edge: np.ndarray) -> 
             above, displaced = following[a], edge[a]
             following[a], edge[a] = b, new
             a, new = above, displaced
+
+
+@kernel
+def _add_edges(edges: np.ndarray, following: np.ndarray, edge: np.ndarray) -> None:
+    for new in edges:
+        _link(new >> _ROW_BITS & _ROW_MASK, new & _ROW_MASK, new, following, edge)
 
 
 @kernel

@@ -1,15 +1,68 @@
 """Rough groups of similar genomes. They decide how fast pairs are searched, never what is found."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
+from popsketch.kernels.bits import popcount
+from popsketch.kernels.jit import kernel
 from popsketch.methods.flat.points import members_of, numbered_in_order
+from popsketch.methods.neighbours.variants import VariantIndex
 from popsketch.store.calls import HIGH, LOW, MISSING
 from popsketch.store.genotypes import Genotypes, majority_flags, snps_between
+from popsketch.store.sample_bits import row_counts
 
 _SKETCH_TILES = 64
 _VOTERS = 15
+_SMALLEST_INDEXED = 24
+
+
+class Group:
+    def __init__(self, genotypes: Genotypes, rows: np.ndarray) -> None:
+        self._genotypes, self.rows = genotypes, rows
+        self.consensus = consensus(genotypes.bits, rows)
+        # For each member, the sites where it lacks the base of the consensus.
+        self.changed = genotypes.bits[rows, MISSING]
+        for plane in (LOW, HIGH):
+            self.changed |= genotypes.bits[rows, plane] ^ self.consensus[plane]
+
+    def most_lost(self, site_sets: np.ndarray, enough: np.ndarray) -> np.ndarray:
+        """For each set, a bound on how many of its sites a member has changed.
+
+        It is exact where it is not below `enough`.
+        """
+        changes = row_counts(self.changed, ~self.consensus[MISSING])
+        order, most = np.argsort(-changes), np.zeros(len(site_sets), np.int64)
+        _most_lost(self.changed, order, changes, site_sets, enough, most)
+        return most
+
+    @cached_property
+    def index(self) -> VariantIndex:
+        return VariantIndex(self._genotypes, self.rows, self.consensus)
+
+    def suits_index(self, variants: int) -> bool:
+        return len(self.rows) >= _SMALLEST_INDEXED and self.index.is_quicker(variants)
+
+
+@kernel
+def _most_lost(
+    changed: np.ndarray,
+    order: np.ndarray,
+    changes: np.ndarray,
+    site_sets: np.ndarray,
+    enough: np.ndarray,
+    most: np.ndarray,
+) -> None:
+    for at in range(len(site_sets)):
+        for member in order:
+            if changes[member] < max(enough[at], most[at]):
+                most[at] = max(most[at], changes[member])
+                break
+            lost = 0
+            for tile in range(changed.shape[1]):
+                lost += popcount(changed[member, tile] & site_sets[at, tile])
+            most[at] = max(most[at], lost)
 
 
 def rough_groups(genotypes: Genotypes) -> tuple[list[np.ndarray], np.ndarray]:

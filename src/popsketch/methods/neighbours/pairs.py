@@ -1,10 +1,11 @@
 """Blocks of exact distances, and the rule for pairs that barely overlap."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from popsketch.core.threads import parallel_ranges
 from popsketch.store.genotypes import Genotypes, as_rows, majority_flags, shared_flags
 from popsketch.store.sample_bits import row_counts
 
@@ -19,6 +20,18 @@ class Pairs(NamedTuple):
     ones: np.ndarray
     others: np.ndarray
     snps: np.ndarray  # int32 (ones, others)
+
+
+class Keeper(Protocol):
+    def add(self, pairs: Pairs) -> None: ...
+
+
+def add_to_all(keepers: Sequence[Keeper], pairs: Pairs, threads: int) -> None:
+    def add(start: int, stop: int) -> None:
+        for keeper in keepers[start:stop]:
+            keeper.add(pairs)
+
+    parallel_ranges(add, len(keepers), threads if 4 * pairs.snps.size > _BLOCK_CELLS else 1)
 
 
 class Overlap:

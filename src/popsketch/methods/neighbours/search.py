@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from popsketch.methods.neighbours.groups import consensus, rough_groups
+from popsketch.methods.neighbours.groups import Group, rough_groups
 from popsketch.methods.neighbours.pairs import (
     Overlap,
     Pairs,
@@ -19,15 +19,12 @@ from popsketch.methods.neighbours.pairs import (
     pairs_between,
     row_runs,
 )
-from popsketch.methods.neighbours.variants import VariantIndex
 from popsketch.store.calls import HIGH, LOW, MISSING
 from popsketch.store.genotypes import Genotypes, snps_between
 from popsketch.store.sample_bits import row_counts
 
 # For some rows, the greatest distance at which a pair with one of them is still wanted.
 Reach = Callable[[np.ndarray], np.ndarray]
-
-_SMALLEST_INDEXED = 24
 
 
 class PairSearch:
@@ -52,22 +49,29 @@ class PairSearch:
             yield from pairs_among(self.genotypes, self.overlap, np.arange(len(self.genotypes)))
             return
         members = sorted(self._grouping[0], key=len)
-        groups = [_Group(self.genotypes, rows) for rows in members]
+        groups = [Group(self.genotypes, rows) for rows in members]
         for group in groups:
             yield from self._within(group)
         centres, numbers = np.array([group.consensus for group in groups]), np.arange(len(groups))
         apart = snps_between(centres, numbers, numbers)
-        smaller, larger = np.triu_indices(len(groups), 1)
+        furthest = np.array([reach(group.rows).max() for group in groups])
+        spare = apart - np.maximum.outer(furthest, furthest)
+        lost = np.array(
+            [
+                g.most_lost(_telling(g.consensus, centres), its // 2)
+                for g, its in zip(groups, spare, strict=True)
+            ]
+        )
+        least = apart - lost - lost.T
+        smaller, larger = np.nonzero(np.triu(lost + lost.T >= spare, 1))
         # The nearest groups go first, so that the reach has shrunk by the time of the others.
         order = np.argsort(apart[smaller, larger], kind="stable")
-        furthest = [int(reach(group.rows).max()) for group in groups]
         for a, b in zip(smaller[order].tolist(), larger[order].tolist(), strict=True):
-            least = int(apart[a, b]) - groups[a].most_changed - groups[b].most_changed
-            if least <= max(furthest[a], furthest[b]):
+            if least[a, b] <= max(furthest[a], furthest[b]):
                 yield from self._between(groups[a], groups[b], reach)
-                furthest[a], furthest[b] = (int(reach(groups[g].rows).max()) for g in (a, b))
+                furthest[a], furthest[b] = (reach(groups[g].rows).max() for g in (a, b))
 
-    def _within(self, group: "_Group") -> Iterator[Pairs]:
+    def _within(self, group: Group) -> Iterator[Pairs]:
         rows = group.rows
         if not group.suits_index(0):
             yield from pairs_among(self.genotypes, self.overlap, rows)
@@ -76,9 +80,8 @@ class PairSearch:
             snps = below_diagonal(group.index.distances(rows[run], run.stop))
             yield self.overlap.marked(rows[run], rows[: run.stop], snps)
 
-    def _between(self, small: "_Group", large: "_Group", reach: Reach) -> Iterator[Pairs]:
-        a, b = small.consensus, large.consensus
-        telling = ((a[LOW] ^ b[LOW]) | (a[HIGH] ^ b[HIGH])) & ~(a[MISSING] | b[MISSING])
+    def _between(self, small: Group, large: Group, reach: Reach) -> Iterator[Pairs]:
+        telling = _telling(small.consensus, large.consensus)
         apart = int(np.bitwise_count(telling).sum())
         reaches = reach(small.rows), reach(large.rows)
         floor = min(its.min() for its in reaches)
@@ -99,7 +102,7 @@ class PairSearch:
         yield from self._compare(large.rows[odd[1]], small.rows[wanted[0] & ~odd[0]], small, apart)
 
     def _compare(
-        self, ones: np.ndarray, others: np.ndarray, group: "_Group", apart: int
+        self, ones: np.ndarray, others: np.ndarray, group: Group, apart: int
     ) -> Iterator[Pairs]:
         """`others` are members of the group, whose consensus is so far `apart` from `ones`."""
         if not len(ones) or not len(others):
@@ -114,19 +117,7 @@ class PairSearch:
             yield self.overlap.marked(ones[run], others, snps)
 
 
-class _Group:
-    def __init__(self, genotypes: Genotypes, rows: np.ndarray) -> None:
-        self._genotypes, self.rows = genotypes, rows
-        self.consensus = usual = consensus(genotypes.bits, rows)
-        # For each member, the sites where it lacks the base of the consensus.
-        self.changed = genotypes.bits[rows, MISSING]
-        for plane in (LOW, HIGH):
-            self.changed |= genotypes.bits[rows, plane] ^ usual[plane]
-        self.most_changed = int(row_counts(self.changed, ~usual[MISSING]).max())
-
-    @cached_property
-    def index(self) -> VariantIndex:
-        return VariantIndex(self._genotypes, self.rows, self.consensus)
-
-    def suits_index(self, variants: int) -> bool:
-        return len(self.rows) >= _SMALLEST_INDEXED and self.index.is_quicker(variants)
+def _telling(one: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The sites at which a consensus differs from another, or from each of several."""
+    missing, low, high = np.moveaxis(others, -2, 0)
+    return ((one[LOW] ^ low) | (one[HIGH] ^ high)) & ~(one[MISSING] | missing)

@@ -11,17 +11,20 @@ from popsketch.core.kinds import KINDS, InputKind
 from popsketch.samples.kind import check_kind
 from popsketch.settings.projection import Spec
 from popsketch.sources.interface import GenomeColumn, QueryOptions, Reference, Saved, Source
+from popsketch.sources.snps.fitted import GAPS_FILE, fitted_sites, snp_genotypes
 from popsketch.sources.snps.quality import survey_snps
-from popsketch.store.alleles import count_sites
 from popsketch.store.calls import Calls, load_calls
-from popsketch.store.genotypes import Genotypes, genotypes_of
+from popsketch.store.columns import read_columns
+from popsketch.store.gaps import Gaps
+from popsketch.store.genotypes import Genotypes
 from popsketch.store.indicators import IndicatorFile
 from popsketch.store.layout import SITES_FILE, SNPS_FILE
 from popsketch.store.queries import Queries, called_queries
-from popsketch.store.sample_bits import sample_mask
 from popsketch.store.sampling import EVERYTHING
-from popsketch.store.sites import NEVER_CALLED, VARIABLE, Sites, read_sites, write_sites
+from popsketch.store.sites import VARIABLE, Sites, read_sites, write_sites
 from popsketch.store.survey import Survey
+
+_VARIABLE_FILE = "variable.parquet"
 
 
 @dataclass(frozen=True)
@@ -29,14 +32,33 @@ class SnpReference(Reference):
     kind: InputKind
     sites: Sites
     sites_per_locus: float
+    gaps: Gaps | None  # None in format 1
+    variable: Calls | None  # at every variable site, if the model's loci are a sample of them
 
     def save(self, folder: Path) -> Saved:
+        assert self.gaps
         write_sites(folder, self.sites)
-        return Saved({"weight": self.sites_per_locus}, files=(SITES_FILE,))
+        tables, columns = {GAPS_FILE: {"edge": self.gaps.edges}}, {}
+        if calls := self.variable:
+            tables[_VARIABLE_FILE] = {"site": calls.site, "commonest": calls.commonest}
+            columns["variable_calls"] = calls.bits.reshape(len(calls.bits), -1)
+        index = {"weight": self.sites_per_locus, "genomes": self.gaps.genomes}
+        return Saved(index, columns, (SITES_FILE,), tables)
 
     @classmethod
     def load(cls, folder: Path, index: dict[str, Any], genome_column: GenomeColumn) -> Self:
-        return cls(KINDS[index["kind"]], read_sites(folder), index["weight"])
+        sites, gaps, variable = read_sites(folder), None, None
+        if GAPS_FILE in index["files"]:
+            edges = read_columns(folder / GAPS_FILE, edge=np.int64)["edge"]
+            gaps = Gaps(index["genomes"], np.count_nonzero(sites.constant < VARIABLE), edges)
+        if _VARIABLE_FILE in index["files"]:
+            bits = genome_column("variable_calls", np.uint64).reshape(index["genomes"], 3, -1)
+            loci = read_columns(folder / _VARIABLE_FILE, site=np.uint64, commonest=np.uint8)
+            variable = Calls(**loci, bits=bits)
+        return cls(KINDS[index["kind"]], sites, index["weight"], gaps, variable)
+
+    def genotypes(self, fitted: Calls, threads: int = 1) -> Genotypes | None:
+        return self.gaps and snp_genotypes(self.variable or fitted, self.gaps, threads)
 
     def read_queries(
         self, path: Path, fitted: Calls, standard: dict[str, Any] | None, options: QueryOptions
@@ -57,29 +79,29 @@ class SnpSource(Source):
         return survey_snps(shards / SNPS_FILE, qc)
 
     @cached_property
-    def genotypes(self) -> Genotypes:
+    def _sites_and_gaps(self) -> tuple[Sites, Gaps]:
+        return fitted_sites(self.shards, self.survey.fitted)
+
+    @cached_property
+    def _unsampled(self) -> Calls | None:
         if self.survey.marker_threshold >= EVERYTHING:
-            return genotypes_of(self.calls, self.threads)
+            return None
         file = IndicatorFile(self.shards / SNPS_FILE)
-        every = load_calls(file, self.survey.fitted, EVERYTHING, self.threads)
-        return genotypes_of(every, self.threads)
+        return load_calls(file, self.survey.fitted, EVERYTHING, self.threads)
+
+    @cached_property
+    def genotypes(self) -> Genotypes:
+        return snp_genotypes(self._unsampled or self.calls, self._sites_and_gaps[1], self.threads)
+
+    def site_columns(self, site: np.ndarray) -> dict[str, list]:
+        sites = self._sites_and_gaps[0]
+        at = sites.site.searchsorted(site)
+        contigs = [sites.contigs[contig] for contig in sites.contig[at].tolist()]
+        return {"contig": contigs, "position": sites.position[at].tolist()}
 
     def reference(self, sums: np.ndarray, spec: Spec) -> SnpReference:
-        return SnpReference(self.survey.kind, self._sites_among_fitted(), self.sites_per_locus)
-
-    def _sites_among_fitted(self) -> Sites:
-        """A site that only a failed sample made variable is constant."""
-        sites, file = read_sites(self.shards), IndicatorFile(self.shards / SNPS_FILE)
-        held, fitted = file.metadata["samples"], self.survey.fitted
-        if len(held) == len(fitted):
-            return sites
-        mask, constant = sample_mask(held, set(fitted)), sites.constant.copy()
-        for block in map(file.read, range(file.groups)):
-            counts = count_sites(block, mask)
-            found = np.where(counts.counts.any(axis=1), counts.commonest, NEVER_CALLED)
-            at = sites.site.searchsorted(counts.site)
-            constant[at] = np.where(counts.variable, VARIABLE, found)
-        return sites._replace(constant=constant)
+        sites, gaps = self._sites_and_gaps
+        return SnpReference(self.survey.kind, sites, self.sites_per_locus, gaps, self._unsampled)
 
 
 SOURCE = SnpSource
