@@ -1,5 +1,7 @@
 """Small populations with known lineages, and their files. A population is name -> sequence."""
 
+from itertools import groupby
+
 import numpy as np
 
 KEPT_NAMES = ["001334", "1e5", "NA", "5961_1#2", "a|b", "x.y(2)", "São_Tomé"]
@@ -61,9 +63,12 @@ def write_assemblies(folder, population):
 
 
 def vcf(samples, records):
-    """A record is (CHROM, POS, REF, ALT, FILTER, FORMAT, genotypes parted by spaces)."""
+    """A record is (CHROM, POS, REF, ALT, FILTER, FORMAT, genotypes parted by spaces[, INFO])."""
     header = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *samples]
-    rows = [[c, p, ".", r, a, ".", f, ".", keys, *g.split()] for c, p, r, a, f, keys, g in records]
+    rows = [
+        [contig, position, ".", ref, alt, ".", verdict, *(info or ["."]), keys, *calls.split()]
+        for contig, position, ref, alt, verdict, keys, calls, *info in records
+    ]
     return "##fileformat=VCFv4.2\n" + "".join(
         "\t".join(map(str, row)) + "\n" for row in [header, *rows]
     )
@@ -82,3 +87,31 @@ def write_vcf(path, population, reference, contig="chr"):
                 (contig, position, base, ",".join(alleles[1:]) or ".", "PASS", "GT", calls)
             )
     return saved(path, vcf(population, records))
+
+
+def one_sample_vcf(name, row, reference, blocks=False):
+    """Its variants; and with `blocks`, a gVCF's, uncalled where the row has N."""
+    records, position = [], 1
+    pairs = zip(reference, row, strict=True)
+    for call, run in groupby(pairs, lambda p: "0:0" if p[1] == "N" else f"{int(p[0] != p[1])}:9"):
+        run = list(run)
+        if call == "1:9":
+            records += [
+                ("chr", at, ref, base + ",<NON_REF>" * blocks, ".", "GT:DP", call)
+                for at, (ref, base) in enumerate(run, position)
+            ]
+        elif blocks:
+            end = f"END={position + len(run) - 1}"
+            records.append(("chr", position, run[0][0], "<NON_REF>", ".", "GT:DP", call, end))
+        position += len(run)
+    return vcf([name], records)
+
+
+def write_snippy(folder, population, reference):
+    for name, row in population.items():
+        seen = "".join(
+            "-" if base == "N" else ref for ref, base in zip(reference, row, strict=True)
+        )
+        saved(folder / name / "snps.vcf", one_sample_vcf(name, row, reference))
+        write_fasta(folder / name / "snps.aligned.fa", {"chr": seen})
+    return folder

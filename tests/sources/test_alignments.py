@@ -8,7 +8,7 @@ from Bio import AlignIO, bgzf
 from genomes import fasta, lineages, saved
 from hypothesis import given
 from hypothesis import strategies as st
-from shard_text import variable_columns, variable_of_shard
+from shard_text import gaps_of, gaps_of_shard, variable_columns, variable_of_shard
 from xopen import xopen
 
 from popsketch.core import limits
@@ -31,18 +31,26 @@ def converted(kind):
     return format(alignment, kind)
 
 
-@given(st.data(), st.integers(1, 70), st.integers(1, 140), st.sampled_from(["\n", "\r\n", "\n\n"]))
+@given(
+    st.data(),
+    st.sampled_from([1, 2, 3, 5, 70]),
+    st.integers(1, 140),
+    st.sampled_from(["\n", "\r\n", "\n\n"]),
+)
 def test_any_alignment_gives_its_variable_columns(tmp_path_factory, data, samples, width, newline):
     length = data.draw(st.integers(1, 140))
     random = data.draw(st.randoms(use_true_random=True))
     rows = {
-        f"s{at}": "".join(random.choices("AAAAaaCcGgTtNn-?XRy", k=length)) for at in range(samples)
+        f"s{at}": "".join(random.choices("AAAAaaCcGgTtNn-?*XRy", k=length)) for at in range(samples)
     }
+    rows["s0"] = "A" + rows["s0"][1:]
     lines = []
     for name, row in rows.items():
         lines += [f">{name} described", *(row[at : at + width] for at in range(0, length, width))]
-    found = read(tmp_path_factory.mktemp("any"), newline.join(lines), threads=2)
+    folder = tmp_path_factory.mktemp("any")
+    found = read(folder, newline.join(lines), threads=2)
     assert found == variable_columns(rows)
+    assert gaps_of_shard(folder) == gaps_of(rows)
 
 
 @pytest.mark.parametrize(
@@ -87,9 +95,15 @@ def test_exclusion_comes_before_sites_are_chosen(tmp_path, caplog):
         (">a\nMKLEFP\n>b\nMKLEFQ\n", "protein"),
         (">a x\nACGT\n>a y\nACGA\n", r"record 1 \(a x\) and record 2 \(a y\)"),
         (">a\nAC3T\n", "'3'"),
+        (">a\nACGTEACGT\n", "'E', which is no base"),
+        (">a\nNN-\n>b\n-?N\n", "only N and gaps"),
+        (">1|a:1-4 + x\nACGT\n>2|b:1-4 + x\nACGA\n=\n", "XMFA"),
+        ("> 1:1-4 + a.fa\nACGT\n> 2:1-4 + b.fa\nACGA\n=\n", "XMFA"),
+        ("CHR\tPOS\tREF\ta\nchr\t5\tA\tC\n", "core.tab. Give the core.aln"),
+        ("3\na 0 1 2\nb 1 0 3\nc 2 3 0\n", "distances"),
         ("@read\nACGT\n+\nIIII\n", "is not an alignment"),
     ],
-    ids=range(8),
+    ids=range(14),
 )
 def test_bad_files_are_refused_and_leave_nothing(content, message, tmp_path):
     with pytest.raises(InputError, match=f"in.fa.*{message}"):

@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from genomes import lineages, random_sequence, write_assemblies, write_fasta
-from runs import rows_of, run_here
+from runs import by_letter, groups, rows_of, run_here
 
 from popsketch.core.errors import InputError
+from popsketch.core.kinds import ALIGNMENT
+from popsketch.store.survey import Survey, refuse_if_most_failed
 
 GENOMES = lineages((12, 9, 6, 1), length=20_000, apart=120, private=5)
 
@@ -47,8 +50,33 @@ def test_missing_shares_count_variable_sites_alone(tmp_path):
     }
 
 
+def test_a_sample_is_judged_against_the_others(tmp_path):
+    random = np.random.default_rng(0)
+
+    def with_gaps(row, share):
+        return "".join(np.where(random.random(len(row)) < share, "N", list(row)))
+
+    rows = {
+        name: with_gaps(row, 0.9 if name == "a00" else 0.55) for name, row in lineages().items()
+    }
+    found = run_here(write_fasta(tmp_path / "in.fa", rows), tmp_path)
+    assert [name for name in found if found[name]["status"] != "ok"] == ["a00"]
+    assert groups(found) == by_letter(set(rows) - {"a00"})
+
+
+def test_most_samples_failing_is_an_error():
+    status = {"a": "ok", "b": "mostly missing", "c": "mostly missing"}
+    with pytest.raises(InputError, match=r"2 of 3 samples fail.*low coverage.*qc: false"):
+        refuse_if_most_failed(Survey(ALIGNMENT, status, {}), "in.fa")
+
+
+def test_an_unseen_sample_is_not_said_to_be_like_the_others(tmp_path):
+    rows = run_here(write_fasta(tmp_path / "in.fa", {"a": "AC", "b": "AC", "c": "NN"}), tmp_path)
+    assert [row["status"] for row in rows.values()] == ["ok", "ok", "mostly missing"]
+
+
 def test_no_sample_passes_unless_the_checks_are_off(tmp_path):
-    rows = {f"{base}{at}": "N" * at + base + "N" * (2 - at) for at in range(3) for base in "AC"}
+    rows = {f"{base}{at}": "N" * at + base + "N" * (9 - at) for at in range(10) for base in "AC"}
     path = write_fasta(tmp_path / "in.fa", rows)
     with pytest.raises(InputError, match=r"every sample fails.*mostly missing"):
         run_here(path, tmp_path)

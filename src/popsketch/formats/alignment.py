@@ -17,16 +17,18 @@ from popsketch.formats.chunks import Span
 from popsketch.kernels.bits import popcount, trailing_zeros
 from popsketch.kernels.byte_masks import bytes_equal, bytes_up_to, letters_equal
 from popsketch.kernels.jit import kernel
-from popsketch.samples.mistakes import AMINO_ACIDS_ONLY
+from popsketch.samples.mistakes import AMINO_ACIDS_ONLY, XMFA
 from popsketch.samples.roster import Roster
+from popsketch.samples.signatures import file_format
 
 log = logging.getLogger(__name__)
 
 CALLED, LOW, HIGH = range(3)
 
 _A, _C, _G, _T, _U, _N, _X, _GAP, _UNKNOWN, _DOT, _SPACE = b"acgtunx-?. "
-_IS_MISSING = np.isin(np.arange(256), list(b"RYSWKMBDHVryswkmbdhv~"))
+_IS_MISSING = np.isin(np.arange(256), list(b"RYSWKMBDHVryswkmbdhv~*"))
 _ONE = np.uint64(1)
+_JUDGED_LETTERS = 60
 
 
 @kernel
@@ -76,13 +78,14 @@ def _pack(
 class AlignmentReader:
     """`length` is known from the first row on, and `samples` is whole after the last."""
 
-    def __init__(self, path: Path, file_format: str, exclude: Iterable[str], threads: int) -> None:
+    def __init__(self, path: Path, exclude: Iterable[str], threads: int) -> None:
         self.path = path
         self.length = 0
-        rule = " (a name ends at the first space)" if file_format == "fasta" else ""
+        found = file_format(path)
+        rule = " (a name ends at the first space)" if found == "fasta" else ""
         self._roster = Roster(path, exclude, rule)
         self.samples = self._roster.kept
-        self._text = alignment_text(path, file_format, threads)
+        self._text = alignment_text(path, found, threads)
         self._dot_uses: dict[str, str] = {}  # meaning -> the first record that shows it
 
     def rows(self) -> Iterator[np.ndarray]:
@@ -123,19 +126,23 @@ class AlignmentReader:
         text = np.frombuffer(span.buffer, np.uint8)
         column, dots, foreign = _pack(text, span.start, span.stop, row, column)
         if foreign >= 0:
-            character = bytes(span.buffer[foreign : foreign + 1])
-            cause = (
-                "as protein sequences do. Give an alignment of nucleotides"
-                if character.upper() in AMINO_ACIDS_ONLY
-                else "which is no base, IUPAC code or gap. Remove it, or write N for a missing base"
-            )
-            raise InputError(f"{self.path}: {place} holds {repr(character)[1:]}, {cause}.")
+            raise self._foreign(span, foreign, place)
         if column > limits.MAX_ALIGNMENT_COLUMNS:
             raise InputError(
                 f"{self.path}: {place} has over {limits.MAX_ALIGNMENT_COLUMNS:,} columns, the "
                 "limit. Keep the variable columns alone, for example with snp-sites."
             )
         return column, dots
+
+    def _foreign(self, span: Span, at: int, place: str) -> InputError:
+        text = bytes(span.buffer[at : min(span.stop, at + _JUDGED_LETTERS)]).upper()
+        if text.startswith(b"=") and span.buffer[at - 1] in b"\r\n":
+            return InputError(f"{self.path}: {XMFA}")
+        cause = "which is no base, IUPAC code or gap. Remove it, or write N for a missing base"
+        if text[0] in AMINO_ACIDS_ONLY and sum(letter in AMINO_ACIDS_ONLY for letter in text) > 1:
+            cause = "as protein sequences do. Give an alignment of nucleotides"
+        character = repr(bytes(span.buffer[at : at + 1]))[1:]
+        return InputError(f"{self.path}: {place} holds {character}, {cause}.")
 
     def _check_length(self, place: str, length: int, length_place: str) -> None:
         if not length:

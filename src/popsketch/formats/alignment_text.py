@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from popsketch.core import limits
 from popsketch.core.errors import InputError
 from popsketch.core.threads import prefetched
 from popsketch.formats.alignment_phylip import read_phylip
 from popsketch.formats.chunks import Span, line_chunks, padded
-from popsketch.samples.text import open_lines
+from popsketch.samples.text import check_size, open_lines
 
 _FASTA_TITLE = re.compile(rb">[ \t]*((\S*)[^\r\n]*)")
 
@@ -23,6 +24,7 @@ def alignment_text(path: Path, file_format: str, threads: int) -> Iterator[Title
     if file_format == "fasta":
         yield from _fasta(path, threads)
         return
+    check_size(path, limits.MAX_HELD_ALIGNMENT_BYTES, "Convert it to FASTA.")
     records = read_phylip(path) if file_format == "phylip" else _biopython(path, file_format)
     for name, sequence in records:
         yield Title(name, name)
@@ -46,7 +48,7 @@ def _biopython(path: Path, file_format: str) -> Iterator[tuple[bytes, bytes]]:
     from Bio import AlignIO
     from Bio.Nexus.Nexus import NexusError
 
-    with open_lines(path) as lines:
+    with open_lines(path, limits.MAX_HELD_ALIGNMENT_BYTES) as lines:
         text = io.StringIO("".join(lines).lstrip())
     try:
         alignment = AlignIO.read(text, file_format)

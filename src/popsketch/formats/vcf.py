@@ -1,64 +1,77 @@
-"""Streaming a VCF or BCF as runs of single-base records."""
+"""Streaming a VCF or BCF as rows: a single base or a stretch, and what each sample has there."""
 
-from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
-from itertools import chain
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
+from popsketch.core import limits
 from popsketch.core.errors import InputError
 from popsketch.core.threads import prefetched
 from popsketch.formats import vcf_genotypes as genotypes
-from popsketch.formats.chunks import CHUNK_BYTES, check_bgzip_end, line_chunks
-from popsketch.formats.vcf_alleles import single_base_changes
-from popsketch.samples.roster import Roster
+from popsketch.formats.vcf_alleles import (
+    BLOCK,
+    INVARIANT,
+    SAME,
+    SNP,
+    Alleles,
+    Part,
+    as_stretch,
+    read_alleles,
+)
+from popsketch.formats.vcf_tally import FILTERED, INDELS, NO_DEPTH, NO_GT, Tally
+from popsketch.formats.vcf_text import vcf_lines
+from popsketch.samples.mistakes import FROM_A_SPREADSHEET
+from popsketch.samples.roster import Roster, too_many_samples
+from popsketch.samples.text import past_limit
+
+ROW = np.dtype(
+    [
+        ("site", np.uint64),  # of its first base: the contig's origin plus the position
+        ("length", np.uint32),
+        ("contig", np.int32),  # indexes the reader's `contigs`
+        ("role", np.uint8),  # see `vcf_alleles`
+        ("reference", np.uint8),  # the base, of a SNP or an invariant site
+        ("passed", np.bool_),
+        ("masks", np.bool_),  # it is a SNP of a record that did not pass
+    ],
+    align=True,
+)
 
 _FIXED_COLUMNS = 9
 _PASSING = (b"PASS", b".")
-_MAX_POSITION = 1 << 40
+_MAX_LENGTH = (1 << 32) - 1
+_GENOTYPES_AT_ONCE = 1 << 22
+_END, _SVLEN = (re.compile(rb"(?:^|;)%s=-?(\d{1,12})" % key) for key in (b"END", b"SVLEN"))
+_NO_DEPTH = re.compile(rb"(?:^|;)DP=0(?:;|$)")
+_CONTIG_LINE = re.compile(rb"##contig=<(?:.*,)?ID=([^,>]+)")
+_PASSED, _MASKS = 1, 2
+
+# The line, contig, position, part, verdict, checks of `field_checks`, and the samples' columns.
+_Row = tuple[int, int, int, Part, int, int, bytes]
 
 
-class Records(NamedTuple):
-    contig: np.ndarray  # indexes the reader's `contigs`
-    position: np.ndarray
-    reference: np.ndarray
-    planes: np.ndarray  # (records, 3, words), as `vcf_genotypes` lays them out
-
-
-class _Row(NamedTuple):
-    line: int
-    contig: int
-    position: int
-    bases: bytes
-    genotypes: bytes
-    passed: bool
+def contig_origin(name: bytes) -> int:
+    """A site's id is this plus its position, so it is the same in every file."""
+    return int.from_bytes(hashlib.blake2b(name, digest_size=8).digest(), "little") >> 3
 
 
 class VcfReader:
-    """`failed_as_missing` keeps a record that failed FILTER, with no call, in place of none."""
+    """Reads the header when it is made."""
 
-    def __init__(
-        self,
-        path: Path,
-        file_format: str,
-        exclude: Iterable[str] = (),
-        *,
-        missing_as_reference: bool = False,
-        failed_as_missing: bool = False,
-        threads: int = 1,
-    ) -> None:
+    def __init__(self, path: Path, exclude: Iterable[str] = (), threads: int = 1) -> None:
         self.path = path
         self.contigs: dict[bytes, int] = {}
-        self.skipped: Counter[str] = Counter()
-        self.reference_calls = self.missing_calls = 0
-        self._missing_as_reference = missing_as_reference
-        self._failed_as_missing = failed_as_missing
+        self.declared_contigs: set[bytes] = set()
+        self.tally = Tally()
+        self._origins: list[int] = []
         self._line = 0
-        self._runs = prefetched(
-            _bcf_lines(path) if file_format == "bcf" else _text_lines(path), threads
-        )
+        self._runs: Iterator[list[bytes]] = prefetched(vcf_lines(path), threads)
         self._columns = self._read_header()
         roster = Roster(path, exclude)
         kept = np.array(
@@ -66,12 +79,20 @@ class VcfReader:
         )
         roster.finish()
         self.samples = roster.kept
-        self._lanes = np.where(kept, np.cumsum(kept) - 1, -1)
+        self._sample_bits = np.where(kept, np.cumsum(kept) - 1, -1)
 
-    def records(self) -> Iterator[Records]:
+    def rows(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Runs of ROW, each with its planes (rows, 3, words) as `vcf_genotypes` lays them out."""
+        count = 0
         for lines in self._runs:
-            if rows := list(self._rows(lines)):
+            parsed = self._parse(lines)
+            while rows := list(islice(parsed, 1 + _GENOTYPES_AT_ONCE // len(self._columns))):
+                if (count := count + len(rows)) > limits.MAX_VCF_SITES:
+                    remedy = "Keep the variable sites alone."
+                    raise past_limit(self.path, limits.MAX_VCF_SITES, "sites", remedy)
                 yield self._decode(rows)
+            if self._line - count > limits.MAX_TEXT_LINES:
+                raise past_limit(self.path, limits.MAX_TEXT_LINES, "lines that are no record")
 
     def _read_header(self) -> list[bytes]:
         for lines in self._runs:
@@ -80,77 +101,153 @@ class VcfReader:
                 if line.startswith(b"#CHROM"):
                     self._runs = chain([lines[at + 1 :]], self._runs)
                     return self._sample_columns(line)
+                if line.startswith(b'"#'):
+                    raise InputError(f"{self.path}, line {self._line}: {FROM_A_SPREADSHEET}")
                 if line.strip() and not line.startswith(b"#"):
                     self._refuse("a record comes before the #CHROM line", "Give the whole VCF.")
+                if contig := _CONTIG_LINE.match(line):
+                    self.declared_contigs.add(contig[1])
+            if self._line > limits.MAX_TEXT_LINES:
+                raise past_limit(self.path, limits.MAX_TEXT_LINES, "lines in its header")
         raise InputError(f"{self.path}: has no #CHROM line. Give the whole VCF.")
 
     def _sample_columns(self, line: bytes) -> list[bytes]:
         if b"\t" not in line:
             self._refuse("the columns are not parted by tabs", "Save the VCF with tabs.")
+        if line.count(b"\t") > 2 * limits.MAX_SAMPLES:
+            raise too_many_samples(self.path)
         names = line.rstrip().split(b"\t")[_FIXED_COLUMNS:]
         if not names:
             raise InputError(
-                f"{self.path}: has no sample columns, so no genotypes. Give a multi-sample VCF."
+                f"{self.path}: has no sample columns, so no genotypes. Give a VCF that has them."
             )
         return names
 
-    def _rows(self, lines: list[bytes]) -> Iterator[_Row]:
+    def _parse(self, lines: list[bytes]) -> Iterator[_Row]:
+        contigs = self.contigs
         for line in lines:
             self._line += 1
             fields = line.rstrip().split(b"\t", _FIXED_COLUMNS)
-            if fields[0].startswith(b"#CHROM") and fields[_FIXED_COLUMNS:] != [
-                b"\t".join(self._columns)
-            ]:
-                self._refuse("a second header names other samples", "Merge with bcftools merge.")
-            if fields == [b""] or line.startswith(b"#"):
+            if len(fields) <= _FIXED_COLUMNS or fields[0].startswith(b"#"):
+                self._check_no_record(fields)
                 continue
-            if len(fields) <= _FIXED_COLUMNS:
-                self._refuse_count(len(fields))
-            name, position, _, ref, alt, _, verdict, _, keys, calls = fields
-            if not position.isdigit() or (start := int(position)) > _MAX_POSITION:
-                self._refuse(f"POS is {position.decode(errors='replace')!r}", "Give a position.")
+            name, position, _, ref, alt, _, verdict, info, keys, calls = fields
+            if not position.isdigit() or len(position) > 12:
+                self._refuse(
+                    f"POS is {position[:30].decode(errors='replace')!r}", "Give a position."
+                )
             try:
-                changes = single_base_changes(ref, alt)
+                alleles, checks = read_alleles(ref, alt), genotypes.field_checks(keys)
             except ValueError as error:
                 self._refuse(str(error), "Mend the record.")
-            passed = verdict in _PASSING
-            if not passed:
-                self.skipped["failed FILTER"] += 1
-            elif not changes:
-                self.skipped["indels or symbolic alleles"] += 1
-            if not changes or not (passed or self._failed_as_missing):
-                if calls.count(b"\t") + 1 != len(self._columns):
-                    self._refuse_count(_FIXED_COLUMNS + calls.count(b"\t") + 1)
-                continue
-            if keys != b"GT" and not keys.startswith(b"GT:"):
-                self._refuse("FORMAT does not start with GT", "Give a VCF with called genotypes.")
-            contig = self.contigs.setdefault(name, len(self.contigs))
-            for offset, bases in changes:
-                yield _Row(self._line, contig, start + offset, bases, calls, passed)
+            contig, start = contigs.setdefault(name, len(contigs)), int(position)
+            if (
+                alleles.is_plain
+                and checks is not None
+                and verdict in _PASSING
+                and not (len(info) > 3 and info.find(b"DP=0") >= 0)
+            ):
+                for part in alleles.parts:
+                    yield self._line, contig, start, part, _PASSED, checks, calls
+            else:
+                yield from self._unusual(fields, alleles, contig, start, checks)
 
-    def _decode(self, rows: list[_Row]) -> Records:
-        _, contig, position, alleles, calls, passed = zip(*rows, strict=True)
+    def _unusual(
+        self, fields: list[bytes], alleles: Alleles, contig: int, start: int, checks: int | None
+    ) -> Iterator[_Row]:
+        """A record that is more than SNPs, or that does not pass."""
+        _, _, _, ref, alt, _, verdict, info, keys, calls = fields
+        self.tally.ungenotyped |= alt.endswith(b"<NON_REF>")
+        end = _END.search(info) if b"END=" in info else None
+        length = int(end[1]) - start + 1 if end else len(ref)
+        if alleles.needs_length:
+            stated = _SVLEN.search(info)
+            alleles = read_alleles(ref, alt, int(stated[1]) if stated and not end else length - 1)
+        is_block = alleles.only_reference and (alt != b"." or bool(end))
+        lengths = self._block_lengths(keys, calls, length * is_block) if b"LEN" in keys else None
+        if lengths is None:
+            lengths = {length: calls} if is_block else {}
+        block_codes = bytes([SAME] + [genotypes.NO_BASE] * (len(alleles.parts[0].codes) - 1))
+        parts = [(Part(0, max(n, 1), BLOCK, block_codes), own) for n, own in lengths.items()]
+        if not (alleles.only_reference and parts):
+            parts += [(part, calls) for part in alleles.parts]
+        cause = None
+        if checks is None:
+            cause, absent = NO_GT, b"\t".join([b"."] * (calls.count(b"\t") + 1))
+            parts = [(part, absent) for part, _ in parts]
+        elif verdict not in _PASSING:
+            cause = FILTERED
+            self.tally.add_filter(verdict)
+        elif b"DP=0" in info and _NO_DEPTH.search(info):
+            cause = NO_DEPTH
+        if cause or not (alleles.has_snp or lengths):
+            self.tally.skipped[cause or INDELS] += 1
+        for part, own in parts:
+            flags = _MASKS * (part.role == SNP) if cause else _PASSED
+            yield (
+                self._line,
+                contig,
+                start,
+                as_stretch(part) if cause else part,
+                flags,
+                checks or 0,
+                own,
+            )
+
+    def _block_lengths(self, keys: bytes, calls: bytes, usual: int) -> dict[int, bytes] | None:
+        """From VCF 4.5 on, each sample's block has its own LEN. Length -> the columns with it."""
+        if b"LEN" not in (names := keys.split(b":")):
+            return None
+        columns, at = calls.split(b"\t"), names.index(b"LEN")
+        with_length = defaultdict(lambda: [b"."] * len(columns))
+        for column, text in enumerate(columns):
+            value = b"".join(text.split(b":")[at : at + 1])
+            if length := int(value[:12]) if value.isdigit() else usual:
+                with_length[length][column] = text
+        return {length: b"\t".join(own) for length, own in with_length.items()}
+
+    def _check_no_record(self, fields: list[bytes]) -> None:
+        if fields[0].startswith(b"#CHROM"):
+            if fields[_FIXED_COLUMNS:] != [b"\t".join(self._columns)]:
+                self._refuse("a second header names other samples", "Give the folder of VCFs.")
+        elif fields != [b""] and not fields[0].startswith(b"#"):
+            self._refuse_count(len(fields))
+
+    def _decode(self, parsed: list[_Row]) -> tuple[np.ndarray, np.ndarray]:
+        _, contig, position, parts, verdicts, checks, calls = zip(*parsed, strict=True)
+        offset, length, role, alleles = zip(*parts, strict=True)
         bounds = np.cumsum([0, *map(len, alleles)])
-        bases = np.frombuffer(b"".join(alleles), np.uint8)
-        planes = np.empty((len(rows), 3, -(-len(self.samples) // 64)), np.uint64)
+        codes = np.frombuffer(b"".join(alleles), np.uint8)
+        planes = np.empty((len(parsed), 3, -(-len(self.samples) // 64)), np.uint64)
         text = np.frombuffer(b"\n".join([*calls, b"\n"]), np.uint8)
-        fault, row, column, references, missing = genotypes.read_genotypes(
-            text, bases, bounds, self._lanes, self._missing_as_reference, planes
+        fault, row, column = genotypes.read_genotypes(
+            text, codes, bounds, np.array(checks), self._sample_bits, planes
         )
         if fault:
-            self._refuse_genotype(fault, rows[row], column)
-        self.reference_calls += references
-        self.missing_calls += missing
-        planes[~np.array(passed)] = 0
-        return Records(np.array(contig, np.int32), np.array(position), bases[bounds[:-1]], planes)
+            self._refuse_genotype(fault, parsed[row], column)
+        self._origins += map(contig_origin, islice(self.contigs, len(self._origins), None))
+        rows, verdict = np.zeros(len(parsed), ROW), np.frombuffer(bytes(verdicts), np.uint8)
+        rows["contig"], rows["role"] = contig, np.frombuffer(bytes(role), np.uint8)
+        rows["site"] = np.array(self._origins)[rows["contig"]] + np.add(position, offset)
+        rows["length"] = np.minimum(length, _MAX_LENGTH)
+        rows["reference"] = np.minimum(codes[bounds[:-1]], genotypes.MISSING)
+        rows["passed"], rows["masks"] = verdict == _PASSED, verdict == _MASKS
+        points, blocks = rows["role"] <= INVARIANT, rows["passed"] & (rows["role"] == BLOCK)
+        self.tally.add_genotypes(planes[points], rows["reference"][points], len(self.samples))
+        self.tally.blocks += int(blocks.sum())
+        self.tally.called_blocks += int(planes[blocks, genotypes.CALLED].any(axis=1).sum())
+        return rows, planes
 
     def _refuse_genotype(self, fault: int, row: _Row, column: int) -> NoReturn:
-        self._line, fields = row.line, row.genotypes.decode(errors="replace").split("\t")
-        if len(fields) != len(self._columns):
-            self._refuse_count(_FIXED_COLUMNS + len(fields))
+        self._line, calls = row[0], row[-1]
+        if calls.count(b"\t") + 1 != len(self._columns):
+            self._refuse_count(_FIXED_COLUMNS + calls.count(b"\t") + 1)
+        text = calls.split(b"\t")[column][:20].decode(errors="replace")
         cause = "is not a genotype" if fault == genotypes.BAD_GENOTYPE else "is no listed allele"
+        if text.startswith('"') or re.match(r"\d+-[A-Z][a-z]{2}", text):
+            cause += ": a spreadsheet has changed it"
         sample = self._columns[column].decode()
-        self._refuse(f"{fields[column][:20]!r} of sample {sample!r} {cause}", "Mend the record.")
+        self._refuse(f"{text!r} of sample {sample!r} {cause}", "Mend the record.")
 
     def _refuse_count(self, found: int) -> NoReturn:
         self._refuse(
@@ -160,30 +257,3 @@ class VcfReader:
 
     def _refuse(self, cause: str, remedy: str) -> NoReturn:
         raise InputError(f"{self.path}, line {self._line}: {cause}. {remedy}")
-
-
-def _text_lines(path: Path) -> Generator[list[bytes], None, None]:
-    for buffer, start, stop in line_chunks(path):
-        yield bytes(memoryview(buffer)[start:stop]).splitlines()
-
-
-def _bcf_lines(path: Path) -> Generator[list[bytes], None, None]:
-    import pysam
-
-    check_bgzip_end(path)
-    pysam.set_verbosity(0)
-    try:
-        # By handle: htslib would read some paths as addresses, and look for an index.
-        with open(path, "rb") as handle, pysam.VariantFile(handle) as file:
-            lines, size = str(file.header).encode().splitlines(), 0
-            for record in file:
-                lines.append(str(record).encode())
-                size += len(lines[-1])
-                if size > CHUNK_BYTES:
-                    yield lines
-                    lines, size = [], 0
-            yield lines
-    except (OSError, ValueError, NotImplementedError) as error:
-        raise InputError(
-            f"{path}: is not a sound BCF ({error}). Make it again with bcftools, or give a VCF."
-        ) from error

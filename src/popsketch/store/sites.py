@@ -11,6 +11,7 @@ from popsketch.core.files import atomic_path
 from popsketch.store.indicators import checked_metadata, reading, to_arrow, to_numpy, with_checksum
 from popsketch.store.layout import SITES_FILE
 
+GAPS_FILE = "gaps.parquet"  # see `popsketch.sources.snps.build`
 VARIABLE, NEVER_CALLED = 4, 5  # values of `constant`, beside the bases 0..3
 UNKNOWN_BASE = 4  # the value of `reference` where it is not one of A, C, G and T
 

@@ -1,17 +1,18 @@
 """What the survey found: which samples enter the fit, and the measures behind each verdict."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from popsketch.core.errors import DamagedFileError
+from popsketch.core.errors import DamagedFileError, InputError
 from popsketch.core.files import read_json, write_json
-from popsketch.core.kinds import KINDS, InputKind
+from popsketch.core.kinds import KINDS, VCF, InputKind
 from popsketch.core.tables import write_table
-from popsketch.core.wording import a_few
+from popsketch.core.wording import MOST_LISTED, a_few
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +22,8 @@ ANOTHER_SPECIES = "another species"
 TWO_STRAINS = "two strains"
 INCOMPLETE = "incomplete"
 
-MOST_MISSING = 0.5
-_NAMED_FAILURES = 50
+MOST_MISSING = 0.5  # where the others lack nothing
+_NEVER_MORE_MISSING = 0.8
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,48 @@ class Survey:
         return [value for status, value in pairs if status == OK]
 
 
-def missing_verdicts(samples: list[str], missing: Iterable[float], qc: bool) -> dict[str, str]:
+def missing_limit(shares: Iterable[float]) -> float:
+    """A sample needs half as many calls as those that have most: the best tenth's worst."""
+    ordered = sorted(shares)
+    best = ordered[len(ordered) // 10]
+    return min(_NEVER_MORE_MISSING, 1 - (1 - best) * (1 - MOST_MISSING))
+
+
+def missing_verdicts(
+    samples: list[str], missing: Iterable[float], qc: bool, limit: float = MOST_MISSING
+) -> dict[str, str]:
     return {
-        name: MOSTLY_MISSING if qc and share > MOST_MISSING else OK
+        name: MOSTLY_MISSING if qc and share > limit else OK
         for name, share in zip(samples, missing, strict=True)
     }
+
+
+def refuse_if_most_failed(survey: Survey, source: object) -> None:
+    """Clusters of the few that are left would pass for the collection's."""
+    samples, reasons = len(survey.status), Counter(survey.status.values())
+    if 2 * reasons.pop(OK, 0) >= samples:
+        return
+    failed = [name for name, status in survey.status.items() if status != OK]
+    who = (
+        "every sample fails"
+        if len(failed) == samples
+        else f"{len(failed):,} of {samples:,} samples fail"
+    )
+    cause = "Check that they are of one species, whole and unmixed"
+    if reasons.most_common()[0][0] == MOSTLY_MISSING:
+        cause = (
+            "They may have low coverage, or be far from the reference; or the sites may be of "
+            "genes that few have. Keep the sites that most samples have"
+        )
+        if survey.kind == VCF:
+            cause += (
+                "; or, if missing stands for the reference base, give --missing-as-reference "
+                "(missing_as_reference: true)"
+            )
+    raise InputError(
+        f"{source}: {who} quality control as {' or '.join(sorted(reasons))} ({a_few(failed)}). "
+        f"{cause}. To go on, list them in 'exclude', or cluster them all with qc: false."
+    )
 
 
 def tell_failures(status: dict[str, str]) -> None:
@@ -55,7 +93,7 @@ def tell_failures(status: dict[str, str]) -> None:
         names = [name for name in status if status[name] == reason]
         log.warning(
             f"{len(names):,} of {len(status):,} samples failed quality control as {reason}: "
-            f"{a_few(names, _NAMED_FAILURES)}. See qc.tsv."
+            f"{a_few(names, MOST_LISTED)}. See qc.tsv."
         )
 
 

@@ -1,12 +1,12 @@
 """From an alignment's rows to the SNP shard's columns, by way of a spool of tiles."""
 
 import logging
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 
-from popsketch.formats.alignment import AlignmentReader
 from popsketch.sources.snps.alignment_tiles import (
     MAX_TILE_WORDS,
     STRIP_TILES,
@@ -15,7 +15,7 @@ from popsketch.sources.snps.alignment_tiles import (
 )
 from popsketch.sources.snps.spool import Spool
 from popsketch.store.indicators import Block
-from popsketch.store.sites import UNKNOWN_BASE, Sites, constant_of, features_of, rows_of
+from popsketch.store.sites import UNKNOWN_BASE, VARIABLE, Sites, constant_of, features_of, rows_of
 
 log = logging.getLogger(__name__)
 
@@ -25,29 +25,39 @@ _SLAB_WORDS = 1 << 19  # of tiles and rows, held at once in the second pass
 _PROGRESS_BASES = 2_000_000_000
 
 
+class Rows(Protocol):
+    """As `popsketch.formats.alignment` reads them."""
+
+    samples: list[str]
+    length: int
+
+    def rows(self) -> Iterator[np.ndarray]: ...
+
+
 class AlignmentCalls:
     """Reads the whole alignment into the spool when it is made."""
 
-    def __init__(self, reader: AlignmentReader, spool: Spool) -> None:
+    def __init__(self, reader: Rows, spool: Spool) -> None:
         self._spool = spool
         self._strips: list[np.ndarray] = []  # for each batch, its strips' bounds in the spool
-        lanes = 0
+        filled = 0
         for count, row in enumerate(reader.rows()):
             if not count:
                 batch = np.empty((64, *row.shape), np.uint64)
-                seen = np.zeros((4, len(row)), np.uint64)
-            batch[lanes] = row
-            lanes = (lanes + 1) % 64
-            if not lanes:
+                seen = np.zeros((5, len(row)), np.uint64)
+            batch[filled] = row
+            filled = (filled + 1) % 64
+            if not filled:
                 self._store(batch, seen)
-            if (count + 1) % (_PROGRESS_BASES // reader.length) == 0:
+            if (count + 1) % (_PROGRESS_BASES // max(1, reader.length)) == 0:
                 log.info(f"Read {count + 1:,} sequences.")
-        if lanes:
-            self._store(batch[:lanes], seen)
+        if filled:
+            self._store(batch[:filled], seen)
         self.samples, self.length = reader.samples, reader.length
         self._seen = np.zeros(64 * seen.shape[1], np.uint8)
-        for base, columns in enumerate(seen):
+        for base, columns in enumerate(seen[:4]):
             self._seen |= np.unpackbits(columns.view(np.uint8), bitorder="little") << base
+        self._called_changes = seen[4]
 
     def _store(self, batch: np.ndarray, seen: np.ndarray) -> None:
         tiles = batch.shape[1]
@@ -62,7 +72,19 @@ class AlignmentCalls:
         self._strips.append(bounds)
 
     def blocks(self, every_site: bool, group_rows: int) -> Generator[Block, None, None]:
-        rows = rows_of(self._seen, every_site)
+        return self._blocks_of(rows_of(self._seen, every_site), group_rows)
+
+    def called_at_constant_sites(self, group_rows: int) -> Generator[Block, None, None]:
+        """It leaves out sites whose called samples are sure to be those of the one before."""
+        constant = constant_of(self._seen) < VARIABLE
+        wanted = np.unpackbits(self._called_changes.view(np.uint8), bitorder="little").view(bool)
+        wanted[1:] |= ~constant[:-1]
+        if constant.any():
+            for features, bits in self._blocks_of(self._seen * (constant & wanted), group_rows):
+                yield Block(features >> np.uint64(2), bits)
+
+    def _blocks_of(self, rows: np.ndarray, group_rows: int) -> Generator[Block, None, None]:
+        """`rows` has, for each column, a bit for each base that is wanted."""
         strips = np.stack(self._strips)
         batches = len(strips)
         counts = np.bitwise_count(rows)

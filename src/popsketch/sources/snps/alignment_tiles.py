@@ -34,24 +34,27 @@ def store_tiles(
     stored: np.ndarray,
     strip_ends: np.ndarray,
 ) -> int:
-    """Store tiles of `batch` (samples, tiles, 3), and mark each column's bases in `seen`."""
+    """Store tiles of `batch` (samples, tiles, 3), and mark each column's bases in `seen`.
+
+    Its fifth row marks the columns whose called samples may differ from those of the one before.
+    """
     called, low, high = block[CALLED], block[LOW], block[HIGH]
     size = 0
     for tile in range(first, stop):
         a = c = g = t = _ZERO
         block[:, len(batch) :] = _ZERO
-        for lane in range(len(batch)):
-            called[lane] = batch[lane, tile, CALLED]
-            low[lane], high[lane] = batch[lane, tile, LOW], batch[lane, tile, HIGH]
-        for lane in range(64):
-            a |= called[lane] & ~low[lane] & ~high[lane]
-            c |= low[lane] & ~high[lane]
-            g |= high[lane] & ~low[lane]
-            t |= low[lane] & high[lane]
+        for sample in range(len(batch)):
+            called[sample] = batch[sample, tile, CALLED]
+            low[sample], high[sample] = batch[sample, tile, LOW], batch[sample, tile, HIGH]
+        for sample in range(64):
+            a |= called[sample] & ~low[sample] & ~high[sample]
+            c |= low[sample] & ~high[sample]
+            g |= high[sample] & ~low[sample]
+            t |= low[sample] & high[sample]
         for base, columns in enumerate((a, c, g, t)):
             seen[base, tile] |= columns
-        for plane in range(3):
-            transpose64(block[plane])
+        for psample in range(3):
+            transpose64(block[psample])
         mixed = ((a | c) & (g | t)) | ((a | g) & (c | t))
         head, size = size, size + 4
         changed = before = _ZERO
@@ -65,6 +68,7 @@ def store_tiles(
             size += 2 * np.int64((mixed >> np.uint64(column)) & _ONE)
         stored[head], stored[head + 1], stored[head + 2] = mixed, c | t, g | t
         stored[head + 3] = changed
+        seen[4, tile] |= changed | _ONE
         strip_ends[tile // STRIP_TILES] = size
     return size
 

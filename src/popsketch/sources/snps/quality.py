@@ -11,26 +11,30 @@ from popsketch.store.indicators import IndicatorFile
 from popsketch.store.sample_bits import sample_bits_of, sample_counts, sample_mask
 from popsketch.store.sampling import threshold_for
 from popsketch.store.sorted_ids import find
-from popsketch.store.survey import OK, Survey, missing_verdicts
+from popsketch.store.survey import OK, Survey, missing_limit, missing_verdicts
 
 
 def survey_snps(path: Path, qc: bool = True) -> Survey:
     shard = IndicatorFile(path)
     samples = sorted(shard.metadata["samples"])
     missing, sites = _missing_shares(shard, samples, set(samples))
-    status = missing_verdicts(samples, missing, qc)
+    if not sites and "missing_shares" in shard.metadata:
+        held = shard.metadata["samples"]
+        missing = np.array(shard.metadata["missing_shares"])[sample_bits_of(held, samples)]
+    limit = missing_limit(missing.tolist())
+    status = missing_verdicts(samples, missing, qc, limit)
     passed = {name for name in samples if status[name] == OK}
-    if 0 < len(passed) < len(samples):
+    if sites and 0 < len(passed) < len(samples):
         # Sites that vary only because of a failed sample must not count for or against others.
         again, sites_again = _missing_shares(shard, samples, passed)
         missing = np.where([name in passed for name in samples], again, missing)
-        status = missing_verdicts(samples, missing, qc)
+        limit = missing_limit(missing[[name in passed for name in samples]].tolist())
+        status = missing_verdicts(samples, missing, qc, limit)
         passed, sites = {name for name in samples if status[name] == OK}, sites_again
     threshold = threshold_for(MOST_CALLS // max(1, len(passed)), sites)
     measures = {"missing_share": missing.tolist()}
-    return Survey(
-        KINDS[shard.metadata["kind"]], status, measures, {"sites": sites}, None, threshold
-    )
+    standard = {"sites": sites, "most_missing": limit}
+    return Survey(KINDS[shard.metadata["kind"]], status, measures, standard, None, threshold)
 
 
 def _missing_shares(
@@ -52,6 +56,6 @@ def _missing_shares(
         called += sample_counts(block.bits, counted)
         own += sample_counts(block.bits, private)
         variable += len(sites.site)
-    lanes = sample_bits_of(shard.metadata["samples"], samples)
-    own = own[lanes] * [name in among for name in samples]
-    return (variable - called[lanes]) / np.maximum(variable - own, 1), variable
+    sample_bits = sample_bits_of(shard.metadata["samples"], samples)
+    own = own[sample_bits] * [name in among for name in samples]
+    return (variable - called[sample_bits]) / np.maximum(variable - own, 1), variable

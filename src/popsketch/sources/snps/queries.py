@@ -1,13 +1,14 @@
 """New rows of an alignment or a VCF, and the checks that they are of the model's sites."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from popsketch.core.errors import InputError
-from popsketch.core.kinds import ALIGNMENT, VCF, InputKind
-from popsketch.core.wording import a_few
+from popsketch.core.kinds import ALIGNMENT, InputKind
 from popsketch.methods.baps.loci import code_counts
 from popsketch.sources.interface import QueryOptions
 from popsketch.sources.snps.build import build_snp_shards
@@ -25,20 +26,30 @@ _MOST_UNSEEN, _WINDOWS, _WINDOW_TILES, _FEWEST_UNSEEN = 0.25, 16, 2, 4
 _RUN_LOCI = 4096
 
 
-def read_snp_queries(
-    path: Path, kind: InputKind, known: Sites, fitted: Calls, options: QueryOptions
-) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The queries' names, their calls at the fitted loci, and their private differences."""
+@contextmanager
+def query_shard(
+    path: Path, kind: InputKind, known: Sites, options: QueryOptions
+) -> Iterator[tuple[IndicatorFile, Sites]]:
+    """A row for every base that a query has, and the queries' sites, which include the `known`."""
     with TemporaryDirectory(prefix=".popsketch-queries", dir=options.scratch) as folder:
         build_snp_shards(
             path,
             Path(folder),
             missing_as_reference=options.missing_as_reference,
-            every_site=True,
+            known=known,
             threads=options.threads,
         )
-        sites, file = read_sites(Path(folder)), IndicatorFile(Path(folder) / SNPS_FILE)
-        (_check_reference if kind == VCF else _check_length)(path, known, sites)
+        sites = read_sites(Path(folder))
+        if kind == ALIGNMENT:
+            _check_length(path, known, sites)
+        yield IndicatorFile(Path(folder) / SNPS_FILE), sites
+
+
+def read_snp_queries(
+    path: Path, kind: InputKind, known: Sites, fitted: Calls, options: QueryOptions
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The queries' names, their calls at the fitted loci, and their private differences."""
+    with query_shard(path, kind, known, options) as (file, sites):
         held = file.metadata["samples"]
         planes, private = _absent_as_reference(fitted, known, sites, file.words)
         everyone = sample_mask(held, set(held))
@@ -53,7 +64,7 @@ def read_snp_queries(
         (planes[at : at + _RUN_LOCI] for at in range(0, len(planes), _RUN_LOCI)), lanes
     )
     if kind == ALIGNMENT:
-        _check_alleles(path, fitted, bits)
+        check_alleles(path, fitted, bits)
     return samples, bits, private[lanes]
 
 
@@ -63,20 +74,6 @@ def _check_length(path: Path, known: Sites, sites: Sites) -> None:
             f"{path}: has {len(sites.site):,} columns, and the model's alignment has "
             f"{len(known.site):,}. Give the new genomes' bases at the model's own sites."
         )
-
-
-def _check_reference(path: Path, known: Sites, sites: Sites) -> None:
-    advice = "Call the new genomes against the model's reference."
-    if sites.contigs and known.contigs and set(sites.contigs).isdisjoint(known.contigs):
-        raise InputError(
-            f"{path}: its contigs ({a_few(sites.contigs)}) are none of the model's "
-            f"({a_few(known.contigs)}). {advice}"
-        )
-    found, at = find(known.site, sites.site)
-    ours, theirs = known.reference[at], sites.reference[found]
-    for clash in at[(ours != theirs) & (np.maximum(ours, theirs) != UNKNOWN_BASE)][:1]:
-        place = f"{known.contigs[known.contig[clash]]}:{known.position[clash]}"
-        raise InputError(f"{path}: its REF at {place} is not the model's. {advice}")
 
 
 def _absent_as_reference(
@@ -102,7 +99,7 @@ def _is_private(block: Block, known: Sites, sites: Sites) -> np.ndarray:
     return (shared < VARIABLE) & (shared != block.features & np.uint64(3))
 
 
-def _check_alleles(path: Path, fitted: Calls, bits: np.ndarray) -> None:
+def check_alleles(path: Path, fitted: Calls, bits: np.ndarray) -> None:
     unseen = pack_flags(code_counts(fitted.bits, np.arange(len(fitted.bits))) == 0)
     tiles = bits.shape[2]
     for window in np.array_split(np.arange(tiles), max(1, min(_WINDOWS, tiles // _WINDOW_TILES))):
