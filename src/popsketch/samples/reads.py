@@ -30,7 +30,7 @@ _PATTERNS = [
         r"[a-z]{3}\d+_pass_(?P<sample>.+?)(?:_[0-9a-f]{8}){1,2}_(?P<batch>\d+)",
         r"(?P<sample>fastq_runid_[0-9a-f]+)_(?P<batch>\d+(?:_\d+)?)",
         # bcl2fastq and BCL Convert.
-        rf"(?P<sample>.+?)(?P<number>_S\d+)?{_LANE}_(?:R(?P<mate>[12])|(?P<index>I[12]))"
+        rf"(?P<sample>.+?)(?P<number>_S\d+)?{_LANE}_(?:R(?P<mate>[12])|(?P<barcodes>I[12]))"
         rf"_(?P<batch>0\d\d){_TRIMMED}",
         rf"(?P<sample>.+?){_LANE}(?P<orphans>(?:[._-]R?[12](?:_001)?)?{_ORPHANS}|[._-][12]U)",
         rf"(?P<sample>.+?){_LANE}[._-](?:R|read)(?P<mate>[12]){_TRIMMED}",
@@ -49,7 +49,7 @@ class _ReadFile(NamedTuple):
     batch: str = ""
     mate: str = ""
     orphans: str = ""  # the mark of a file of reads whose mates a trimmer dropped
-    index: str = ""  # the mark of a file of barcodes
+    barcodes: str = ""  # the mark of a file of index reads
     bare: str = ""  # what stands before a mate's number that has no R
     rest: str = ""  # after the mate's mark
 
@@ -121,7 +121,7 @@ def _has_long_reads(file: Path) -> bool:
 
 
 def _is_no_sample(parts: _ReadFile) -> bool:
-    return bool(parts.index) or (parts.sample, parts.number) == ("Undetermined", "_S0")
+    return bool(parts.barcodes) or (parts.sample, parts.number) == ("Undetermined", "_S0")
 
 
 def _refuse_repeats(parsed: dict[Path, _ReadFile]) -> None:

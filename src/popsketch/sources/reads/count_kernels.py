@@ -139,8 +139,8 @@ def count_stretches(
                     prefetch(spelling, row >> 5)
                     prefetch(starts, row >> 6)
                     prefetch(steps, row)
-            position = np.int64(stretches[np.uint64(turn), 0])
-            stop = np.int64(stretches[np.uint64(turn), 1])
+            position = int(np.int64(stretches[np.uint64(turn), 0]))
+            stop = int(np.int64(stretches[np.uint64(turn), 1]))
             gap, fetched, row = k, position, 0
             while not row and position + k <= stop:
                 kmer = _kmer_at(bases, position, k)
