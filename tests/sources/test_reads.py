@@ -173,16 +173,33 @@ def test_a_rival_base_under_the_cutoff_keeps_its_site_in_doubt(read):
     assert set(kmers) - KMERS == set(kmer_counts([rare, rival]))
 
 
-@pytest.mark.parametrize("names", [("x_R1.fq", "x_R2.fq"), ("forward.fq", "reverse.fq")])
-def test_mates_of_unequal_length_are_refused(tmp_path, names):
+@pytest.mark.parametrize(
+    "names, header",
+    [
+        (("x_R1.fq", "x_R2.fq"), "@r0"),
+        (("forward.fq", "reverse.fq"), "@r0/{}"),
+        (("forward.fq", "reverse.fq"), "@r0 {}:N:0:ACGT"),
+    ],
+)
+def test_mates_of_unequal_length_are_refused(tmp_path, names, header):
     reads = reads_of(GENOME, 0.05)
     files = [
-        saved(tmp_path / name, fastq(reads[:n])) for name, n in zip(names, (10, 9), strict=True)
+        saved(tmp_path / name, fastq(reads[: 11 - mate]).replace("@r0", header.format(mate)))
+        for mate, name in enumerate(names, 1)
     ]
-    with pytest.raises(
-        InputError, match=f"{names[0]} has 10 reads and its mate .*{names[1]} has 9"
-    ):
+    with pytest.raises(InputError, match=f"{names[0]} has 10 reads and .*{names[1]} has 9"):
         ReadSetReader(21).read(files)
+
+
+def test_lanes_of_any_length_add_up(tmp_path):
+    reads, reader = reads_of(GENOME, 20), ReadSetReader(21)
+    lanes = [
+        saved(tmp_path / "a.fq", fastq(reads[:999])),
+        saved(tmp_path / "b.fq", fastq(reads[999:])),
+    ]
+    assert (
+        reader.read(lanes).quality == reader.read([saved(tmp_path / "c.fq", fastq(reads))]).quality
+    )
 
 
 def test_every_bad_file_of_a_sample_is_named(tmp_path):

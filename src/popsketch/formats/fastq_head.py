@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from popsketch.core.files import open_input
-from popsketch.samples.names import file_ending
+from popsketch.samples.names import FASTQ_ENDINGS, file_ending
 
 _HEAD_BYTES = 1024
 _MISTAKES = [
@@ -26,7 +26,7 @@ def is_read_set(files: Sequence[Path]) -> bool:
     if len(files) > 1:
         return True
     first = _head(files[0])[:1]
-    return first == b"@" or (first != b">" and file_ending(files[0].name) in (".fastq", ".fq"))
+    return first == b"@" or (first != b">" and file_ending(files[0].name) in FASTQ_ENDINGS)
 
 
 def why_not_fastq(path: Path) -> str | None:
@@ -34,9 +34,10 @@ def why_not_fastq(path: Path) -> str | None:
     return next((reason for start, reason in _MISTAKES if re.match(start, head)), None)
 
 
-def first_read_name(path: Path) -> bytes:
-    """Less the mark of its mate, so that the two files of a pair give the same."""
-    return re.sub(rb"/[12]$", b"", _head(path).split()[0])
+def first_mate(path: Path) -> tuple[bytes, int] | None:
+    """The first read's name and its number in the pair, if its header gives one."""
+    match = re.match(rb"(\S+)(?:/|[ \t].*/| )([12])(?::[YN]:|\s)", _head(path))
+    return (match[1], int(match[2])) if match else None
 
 
 def _head(path: Path) -> bytes:

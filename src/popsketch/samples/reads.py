@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from popsketch.core.errors import InputError
 from popsketch.core.files import open_input
-from popsketch.core.wording import a_few
+from popsketch.core.wording import a_few, listed
 from popsketch.samples.names import split_ending
 
 log = logging.getLogger(__name__)
 
 _PEEKED_BYTES = 1 << 16
 _LONGEST_MATE = 1000  # bases; longer reads do not come in pairs
-_LISTED = 10
 
 # What read trimmers add to a file's name.
 _TRIMMED = r"(?:[._-](?:val_[12]|trim(?:med)?|clean(?:ed)?|filtered|fastp|paired))*"
@@ -137,10 +136,8 @@ def _refuse_repeats(parsed: dict[Path, _ReadFile]) -> None:
         if len(files) > 1
     ]
     if problems:
-        more = f"\nAnd {len(problems) - _LISTED} more." if len(problems) > _LISTED else ""
         raise InputError(
-            "\n".join(problems[:_LISTED])
-            + f"{more}\nRemove one, or give a sample sheet that names each file's sample."
+            f"{listed(problems)}\nRemove one, or give a sample sheet that names each file's sample."
         )
 
 

@@ -20,7 +20,7 @@ FIRST_SLOTS = 1 << 23
 MOST_SLOTS = 1 << (32 - TAG_BITS)  # and as many rows, which is all that a slot can name
 _MAX_LOAD = 0.7
 _COVERED_DEPTH = 4  # from here on, nearly every k-mer of the genome has been seen
-_SAFE_DEPTH = 30  # and from here on, more than once
+_SAFE_DEPTH = 10  # and from here on, more than once
 _RARE = 1 / 20  # of the depth: half that of the smallest second strain to be noticed
 
 
@@ -55,6 +55,7 @@ class KmerCounter:
         self._allocate(FIRST_SLOTS)
         self._in_paths = False
         self.counted = 0  # k-mers, each as often as it came
+        self.dropped_alleles = 0  # each was an error at a site, and is in no count
 
     def add(self, bases: np.ndarray, stretches: np.ndarray) -> None:
         """Count the k-mers in these stretches of packed bases. Overwrites `stretches`."""
@@ -109,6 +110,7 @@ class KmerCounter:
 
     def _rebuild(self, coming: int) -> None:
         """Spell the k-mers that are kept as paths, in a table with room for `coming` bases."""
+        self.dropped_alleles += int(self._sizes[ALLELES])
         old, was_largest = self._close(), self._size == MOST_SLOTS
         coverage = coverage_of(histogram_of(old.counts))
         depth = coverage.depth if coverage.has_peak else 0
@@ -127,6 +129,7 @@ class KmerCounter:
             raise TooManyKmers
         self._allocate(self._size)
         self._count(paths.bases, paths.runs)
+        self.dropped_alleles -= int(self._sizes[ALLELES])
         # Every k-mer was new, so they have rows in the same order, each with a count of one.
         steps = self._steps_as_counts()
         steps[steps > 0] = counts

@@ -26,17 +26,23 @@ class ReadQuality(NamedTuple):
 
 
 def judge(
-    coverage: Coverage, histogram: np.ndarray, alleles: np.ndarray, bases_a_kmer: float
+    coverage: Coverage,
+    histogram: np.ndarray,
+    alleles: np.ndarray,
+    dropped_alleles: int,
+    bases_a_kmer: float,
 ) -> ReadQuality:
     """`alleles` has the four counts, in falling order, of each site with more than one base."""
     depth = round(coverage.depth * bases_a_kmer, 1)
     if not coverage.has_peak or coverage.depth < _LEAST_KMER_DEPTH:
         return ReadQuality(depth, coverage.genome_size, 0.0, TOO_LITTLE_DEPTH)
-    share, is_mixture = _mixture(coverage, histogram, alleles)
+    share, is_mixture = _mixture(coverage, histogram, alleles, dropped_alleles)
     return ReadQuality(depth, coverage.genome_size, share, TWO_STRAINS if is_mixture else OK)
 
 
-def _mixture(coverage: Coverage, histogram: np.ndarray, alleles: np.ndarray) -> tuple[float, bool]:
+def _mixture(
+    coverage: Coverage, histogram: np.ndarray, alleles: np.ndarray, dropped_alleles: int
+) -> tuple[float, bool]:
     """The share of mixed sites, and whether they are those of a second strain."""
     highest = int(_SINGLE_COPY * coverage.depth)
     sites = max(1, int(histogram[coverage.cutoff : highest + 1].sum()))
@@ -46,7 +52,8 @@ def _mixture(coverage: Coverage, histogram: np.ndarray, alleles: np.ndarray) -> 
     repeats = np.count_nonzero(alleles[~single_copy, 1] > coverage.depth / 2) / sites
 
     second_depth = _SECOND_STRAIN * coverage.depth
-    errors = np.count_nonzero(alleles[single_copy, 1:] == 1) / sites  # at a site, over three bases
+    # Wrong reads of a site, over its three other bases.
+    errors = (np.count_nonzero(alleles[:, 1:] == 1) + dropped_alleles) / coverage.genome_size
     least = next(
         reads
         for reads in count(max(2, int(second_depth)))

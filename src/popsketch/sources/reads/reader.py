@@ -1,6 +1,5 @@
 """From a sample's FASTQ files to its solid k-mers, spelt like an assembly, and a verdict."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,9 +8,10 @@ import numpy as np
 
 from popsketch.core.errors import InputError
 from popsketch.core.limits import MAX_GENOME_BASES
+from popsketch.core.wording import listed
 from popsketch.formats.assembly_fasta import Assembly
 from popsketch.formats.fastq import FastqReader
-from popsketch.formats.fastq_head import first_read_name
+from popsketch.formats.fastq_head import first_mate
 from popsketch.samples.reads import mate_pairs
 from popsketch.sources.reads.counter import KmerCounter, TooManyKmers
 from popsketch.sources.reads.coverage import coverage_of, histogram_of
@@ -51,7 +51,9 @@ class ReadSetReader:
             raise _too_large(files)
         falling = np.sort(alleles, axis=1)[:, ::-1]
         bases_a_kmer = bases / max(counter.counted, 1)
-        return ReadSet(assembly, judge(coverage, histogram, falling, bases_a_kmer))
+        return ReadSet(
+            assembly, judge(coverage, histogram, falling, counter.dropped_alleles, bases_a_kmer)
+        )
 
     def _count(self, files: list[Path], counter: KmerCounter) -> int:
         """Returns the number of bases read, or raises one InputError that lists every bad file."""
@@ -71,16 +73,20 @@ class ReadSetReader:
             if reads[first] != reads[second]
         ]
         if faults:
-            raise InputError("\n".join(faults))
+            raise InputError(listed(faults))
         return bases
 
 
 def _mates(files: list[Path]) -> list[tuple[Path, Path]]:
     """By the files' names or, since a sheet may list any names, by those of their first reads."""
-    pairs, starting_alike = mate_pairs(files), defaultdict(list)
-    for file in sorted(set(files).difference(*pairs)):
-        starting_alike[first_read_name(file)].append(file)
-    return pairs + [(alike[0], alike[1]) for alike in starting_alike.values() if len(alike) == 2]
+    pairs = mate_pairs(files)
+    others = sorted(set(files).difference(*pairs))
+    file_of = {read: file for file in others if (read := first_mate(file))}
+    return pairs + [
+        (file, file_of[name, 2])
+        for (name, mate), file in file_of.items()
+        if mate == 1 and (name, 2) in file_of
+    ]
 
 
 def _too_large(files: Sequence[Path]) -> InputError:
