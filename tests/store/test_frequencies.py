@@ -11,29 +11,28 @@ from popsketch.store.indicators import Block
 
 WORDS = st.integers(0, 2**64 - 1)
 KMERS = st.integers(0, 40) | st.just(4**31 - 1)
-BATCHES = st.lists(st.tuples(st.dictionaries(KMERS, WORDS), WORDS), min_size=1, max_size=5)
+BATCHES = st.lists(st.dictionaries(KMERS, WORDS), min_size=1, max_size=5)
 
 
-def as_arrays(batches):
-    blocks = [
+def as_blocks(batches):
+    return [
         Block(np.array([*rows], np.uint64), np.array([*rows.values()], np.uint64)[:, None])
-        for rows, _ in batches
+        for rows in batches
     ]
-    return blocks, [np.array([mask], np.uint64) for _, mask in batches]
 
 
 def plain_counts(batches):
     counts = Counter()
-    for rows, mask in batches:
-        counts.update({kmer: (word & mask).bit_count() for kmer, word in rows.items()})
+    for rows in batches:
+        counts.update({kmer: word.bit_count() for kmer, word in rows.items()})
     return dict(counts)
 
 
 @given(BATCHES)
-def test_the_census_counts_the_masked_samples(batches):
+def test_the_census_counts_the_samples(batches):
     census = Census()
-    for block, mask in zip(*as_arrays(batches), strict=True):
-        numbers = census.add(block, mask)
+    for block in as_blocks(batches):
+        numbers = census.add(block)
         assert census.kmers[numbers].tolist() == block.features.tolist()
     found = zip(census.kmers.tolist(), census.counts.tolist(), strict=True)
     assert list(found) == list(plain_counts(batches).items())
@@ -42,10 +41,10 @@ def test_the_census_counts_the_masked_samples(batches):
 @given(BATCHES, st.integers(0, 3), st.integers(0, 80))
 def test_joined_rows_hold_each_batchs_word(batches, fewest, most):
     with patch.object(frequencies, "_JOINED_WORDS", 10):
-        joined = list(join_batches(*as_arrays(batches), fewest, most))
+        joined = list(join_batches(as_blocks(batches), fewest, most))
     found = [row for ids, bits in joined for row in zip(ids.tolist(), bits.tolist(), strict=True)]
     assert found == [
-        (kmer, [rows.get(kmer, 0) for rows, _ in batches])
+        (kmer, [rows.get(kmer, 0) for rows in batches])
         for kmer, count in plain_counts(batches).items()
         if fewest <= count <= most
     ]

@@ -1,6 +1,7 @@
 """The rows of a SNP shard, seen as sites among some of its samples."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -15,8 +16,13 @@ class SiteCounts:
     counts: np.ndarray  # (sites, 4)
 
     @property
+    def called(self) -> np.ndarray:
+        # By column, since numpy is slow along a short axis.
+        return reduce(np.add, self.counts.T)
+
+    @property
     def variable(self) -> np.ndarray:
-        return self.counts.max(axis=1) < self.counts.sum(axis=1)
+        return reduce(np.maximum, self.counts.T) < self.called
 
     @property
     def commonest(self) -> np.ndarray:

@@ -27,12 +27,12 @@ class Census:
     def counts(self) -> np.ndarray:
         return self._counts[: self._held]
 
-    def add(self, block: Block, mask: np.ndarray) -> np.ndarray:
-        """Count a batch's masked samples, and return the number of each row's k-mer."""
+    def add(self, block: Block) -> np.ndarray:
+        """Count a block of one word, and return the number of each row's k-mer."""
         if (needed := self._held + len(block.features)) > len(self._kmers):
             self._grow(1 << needed.bit_length())
         numbers = self._number(block.features)
-        _count(numbers, read_only(block.bits), mask[0], self._counts)
+        _count(numbers, read_only(block.bits), self._counts)
         return numbers
 
     def _number(self, kmers: np.ndarray) -> np.ndarray:
@@ -55,7 +55,7 @@ def _look_up(
     """Append the new ones to `kmers`, and return how many that then holds."""
     number = -1
     for row in range(len(asked)):
-        # Batches of one pack list their k-mers in one order, so most need no hashing.
+        # The blocks of one batch list their k-mers in one order, so most need no hashing.
         kmer, number = asked[row], number + 1
         if number == held or kmers[number] != kmer:
             slot = np.int64(mix64(kmer)) & (len(slots) - 1)
@@ -70,18 +70,16 @@ def _look_up(
 
 
 @kernel
-def _count(numbers: np.ndarray, bits: np.ndarray, mask: np.uint64, counts: np.ndarray) -> None:
+def _count(numbers: np.ndarray, bits: np.ndarray, counts: np.ndarray) -> None:
     """Adding `row_counts` through an index array takes eight times as long."""
     for row in range(len(numbers)):
-        counts[numbers[row]] += popcount(bits[row, 0] & mask)
+        counts[numbers[row]] += popcount(bits[row, 0])
 
 
-def join_batches(
-    blocks: Sequence[Block], masks: Sequence[np.ndarray], fewest: int, most: int
-) -> Iterator[Block]:
-    """The k-mers that so many of the masked samples have, with a word for each batch."""
+def join_batches(blocks: Sequence[Block], fewest: int, most: int) -> Iterator[Block]:
+    """The k-mers that so many samples have, with the word of each block in turn."""
     census = Census()
-    numbers = [census.add(block, mask) for block, mask in zip(blocks, masks, strict=True)]
+    numbers = [census.add(block) for block in blocks]
     chosen = np.flatnonzero((census.counts >= fewest) & (census.counts <= most))
     step = _JOINED_WORDS // len(blocks)
     for first in range(0, len(chosen), step):

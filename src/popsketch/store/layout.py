@@ -7,3 +7,9 @@ MATRIX_FILE = "matrix.parquet"
 MARKERS_FILE = "markers.parquet"
 SURVEY_FILE = "survey.json"
 CORE_FILE = "core.parquet"
+CALLS_FOLDER = "calls"
+
+
+def called_files(shard: int | str) -> tuple[str, str]:
+    """One shard of the split k-mers: its variable sites, and who has the constant ones."""
+    return f"{CALLS_FOLDER}/{shard}.parquet", f"{CALLS_FOLDER}/{shard}.constant.npz"

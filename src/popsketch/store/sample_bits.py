@@ -15,13 +15,14 @@ def pack_flags(flags: np.ndarray) -> np.ndarray:
     return np.packbits(padded, axis=-1, bitorder="little").view(np.uint64)
 
 
-def sample_mask(lanes: Sequence[str | None], chosen: Collection[str]) -> np.ndarray:
-    return pack_flags(np.array([name in chosen for name in lanes]))
+def sample_mask(held: Sequence[str | None], chosen: Collection[str]) -> np.ndarray:
+    return pack_flags(np.array([name in chosen for name in held]))
 
 
-def sample_bits_of(lanes: Sequence[str | None], samples: Sequence[str]) -> np.ndarray:
-    lane = {name: at for at, name in enumerate(lanes)}
-    return np.array([lane[name] for name in samples], np.int64)
+def sample_bits_of(held: Sequence[str | None], samples: Sequence[str]) -> np.ndarray:
+    """Which bit each of `samples` has, in rows whose bits stand for `held`."""
+    bit_of = {name: at for at, name in enumerate(held)}
+    return np.array([bit_of[name] for name in samples], np.int64)
 
 
 @kernel
@@ -41,15 +42,15 @@ def row_counts(bits: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _count_lanes(bits: np.ndarray, chosen: np.ndarray, counts: np.ndarray) -> None:
+def _count_samples(bits: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
     for row in range(len(bits)):
-        if chosen[row]:
+        if weights[row]:
             for word in range(bits.shape[1]):
-                add_where(counts, 64 * word, bits[row, word], np.int32(1))
+                add_where(counts, 64 * word, bits[row, word], weights[row])
 
 
-def sample_counts(bits: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """How many of the chosen rows each lane has."""
+def sample_counts(bits: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each sample's bit, the summed weights of the rows that have it. Flags count as 0 or 1."""
     counts = np.zeros(64 * bits.shape[1], np.int32)
-    _count_lanes(read_only(bits), chosen, counts)
+    _count_samples(read_only(bits), weights.astype(np.int32), counts)
     return counts

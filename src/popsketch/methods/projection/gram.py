@@ -20,10 +20,10 @@ def _add_pairs(samples: np.ndarray, gram: np.ndarray) -> None:
                 gram[other, one] += shared
 
 
-def add_gram(bits: np.ndarray, lanes: np.ndarray, gram: np.ndarray) -> None:
-    """Add to the lower triangle of `gram`, whose samples are in these lanes."""
+def add_gram(bits: np.ndarray, sample_bits: np.ndarray, gram: np.ndarray) -> None:
+    """Add to the lower triangle of `gram`, whose samples have these bits."""
     for first in range(0, len(bits), _CHUNK_ROWS):
-        _add_pairs(transpose_bits(bits[first : first + _CHUNK_ROWS])[lanes], gram)
+        _add_pairs(transpose_bits(bits[first : first + _CHUNK_ROWS])[sample_bits], gram)
 
 
 def mirrored(lower: np.ndarray) -> np.ndarray:

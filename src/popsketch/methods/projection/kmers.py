@@ -1,73 +1,68 @@
-"""Projecting a run of every batch's k-mer ranges, and sampling their markers on the way.
-
-Constant k-mers stay in, so that a later genome's projection can be compared with these.
-"""
+"""Projecting a run of every batch's k-mer ranges, and sampling their markers on the way."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from popsketch.kernels.bits import transpose_bits
-from popsketch.kernels.signs import add_projection, add_signs_by_pattern
 from popsketch.methods.projection.gram import add_gram
-from popsketch.samples.packs import BATCH_SAMPLES
 from popsketch.settings.projection import Spec
 from popsketch.store.frequencies import join_batches
 from popsketch.store.indicators import Block
+from popsketch.store.kmer_sums import projected
+from popsketch.store.kmers import RANGES, Kmers, kmers_of
 from popsketch.store.packs import KmerShards
-from popsketch.store.sample_bits import sample_bits_of, sample_mask
+from popsketch.store.sample_bits import sample_bits_of
 from popsketch.store.sampling import is_sampled
 from popsketch.store.survey import Survey
 
+_JOINED_WORDS = 1 << 25  # of all batches, in the ranges that are joined at once
+
 
 class KmerShard:
-    def __init__(self, shards: KmerShards, survey: Survey, ranges: range) -> None:
-        self._batches, self._ranges = shards.batches, ranges
-        self._threshold, fitted = survey.marker_threshold, set(survey.fitted)
-        self._masks = [sample_mask(batch.samples, fitted) for batch in self._batches]
-        names = [
+    """The packs hold the fitted genomes alone."""
+
+    def __init__(self, packs: KmerShards, survey: Survey, ranges: range) -> None:
+        self._batches, self._ranges = packs.batches, ranges
+        self._threshold = survey.marker_threshold
+        # Each batch starts a new word.
+        held = [
             name
             for batch in self._batches
-            for name in (batch.samples + [None] * BATCH_SAMPLES)[:BATCH_SAMPLES]
+            for name in batch.samples + [None] * (-len(batch.samples) % 64)
         ]
-        self._lanes = sample_bits_of(names, survey.fitted)
-        words = -(-len(self._lanes) // 64)
+        self._sample_bits, self._words = sample_bits_of(held, survey.fitted), len(held) // 64
+        words = -(-len(survey.fitted) // 64)
         self._markers = [Block(np.empty(0, np.uint64), np.empty((0, words), np.uint64))]
 
     def project(self, spec: Spec) -> np.ndarray:
-        sums = np.zeros((len(self._batches), spec.dimensions, BATCH_SAMPLES), np.int32)
-        for part in self._ranges:
-            for block, own in zip(self._blocks(part), sums, strict=True):
-                if spec.matrix == "sparse":
-                    add_projection(block, spec, own)
-        if spec.matrix == "sign" and self._ranges:
-            # All of a batch's ranges at once, since more rows share each pattern.
-            for batch, own in zip(self._batches, sums, strict=True):
-                block = batch.read(self._ranges.start, self._ranges.stop)
-                add_signs_by_pattern(block.features, block.bits, spec.seed, own)
-        return sums[self._lanes // BATCH_SAMPLES, :, self._lanes % BATCH_SAMPLES]
+        sums = [projected(*batch, spec) for batch in self._read(self._ranges)]
+        return np.concatenate(sums)[self._sample_bits]
 
     def gram(self) -> np.ndarray:
-        gram = np.zeros((len(self._lanes), len(self._lanes)), np.int32)
-        for part in self._ranges:
-            for joined in self._joined(list(self._blocks(part)), fewest=1):
-                add_gram(joined.bits, self._lanes, gram)
+        gram = np.zeros((len(self._sample_bits),) * 2, np.int32)
+        a_range = self._words * max(batch.kmers for batch in self._batches) // RANGES
+        step = max(1, _JOINED_WORDS // max(1, a_range))
+        for first in range(0, len(self._ranges), step):
+            batches = self._read(self._ranges[first : first + step])
+            blocks = [block for kmers, patterns in batches for block in kmers.by_word(patterns)]
+            for joined in self._joined(blocks, fewest=1):
+                add_gram(joined.bits, self._sample_bits, gram)
         return gram
 
     def markers(self) -> Block:
         """After either of those: the sampled k-mers that two samples have and two lack."""
         return Block(*map(np.concatenate, zip(*self._markers, strict=True)))
 
-    def _blocks(self, part: int) -> Iterator[Block]:
-        sampled = []
+    def _read(self, ranges: range) -> Iterator[tuple[Kmers, np.ndarray]]:
+        sampled: list[Block] = []
         for batch in self._batches:
-            block = batch.read(part, part + 1)
-            rows = np.flatnonzero(is_sampled(block.features, self._threshold))
-            sampled.append(Block(block.features[rows], block.bits[rows]))
-            yield block
-        for kmers, bits in self._joined(sampled, fewest=2):
-            in_order = transpose_bits(transpose_bits(bits)[self._lanes])[: len(kmers)]
-            self._markers.append(Block(kmers, in_order))
+            kmers, patterns = kmers_of(batch, ranges), batch.patterns()
+            sampled += kmers.where(is_sampled(kmers.features, self._threshold)).by_word(patterns)
+            yield kmers, patterns
+        for features, bits in self._joined(sampled, fewest=2):
+            in_order = transpose_bits(transpose_bits(bits)[self._sample_bits])[: len(features)]
+            self._markers.append(Block(features, in_order))
 
     def _joined(self, blocks: list[Block], fewest: int) -> Iterator[Block]:
-        return join_batches(blocks, self._masks, fewest, len(self._lanes) - fewest)
+        return join_batches(blocks, fewest, len(self._sample_bits) - fewest)

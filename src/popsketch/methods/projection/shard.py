@@ -11,20 +11,23 @@ from popsketch.methods.projection.parts import Part, describe_whole
 from popsketch.settings.projection import Spec
 from popsketch.store.alleles import count_sites
 from popsketch.store.indicators import Block, IndicatorFile
+from popsketch.store.kmers import RANGES, has_kmer_loci
 from popsketch.store.layout import SNPS_FILE
-from popsketch.store.packs import RANGES, KmerShards
+from popsketch.store.packs import KmerShards
 from popsketch.store.sample_bits import sample_bits_of, sample_mask
 from popsketch.store.survey import Survey
 
 
 def project_shard(folder: Path, survey: Survey, spec: Spec, shard: int, shards: int) -> Part:
     whole = describe_whole(spec, survey.k, survey.fitted, shards)
-    if not survey.k:
+    if not has_kmer_loci(survey):
         file = IndicatorFile(folder / SNPS_FILE)
         return Part(
             shard, whole, _project_snps(file, survey, spec, _run(file.groups, shard, shards))
         )
-    kmers = KmerShard(KmerShards(folder), survey, _run(RANGES, shard, shards))
+    kmers = KmerShard(
+        KmerShards.of_folder(folder, only=survey.fitted), survey, _run(RANGES, shard, shards)
+    )
     sums = kmers.gram() if spec.matrix == "none" else kmers.project(spec)
     return Part(shard, whole, sums, kmers.markers())
 
@@ -50,14 +53,14 @@ def _run(count: int, shard: int, shards: int) -> range:
 
 def _project_snps(file: IndicatorFile, survey: Survey, spec: Spec, groups: range) -> np.ndarray:
     mask = sample_mask(file.metadata["samples"], set(survey.fitted))
-    lanes = sample_bits_of(file.metadata["samples"], survey.fitted)
+    sample_bits = sample_bits_of(file.metadata["samples"], survey.fitted)
     blocks = (filled_variable_sites(file.read(group), mask) for group in groups)
     if spec.matrix == "none":
-        gram = np.zeros((len(lanes), len(lanes)), np.int32)
+        gram = np.zeros((len(sample_bits), len(sample_bits)), np.int32)
         for block in blocks:
-            add_gram(block.bits, lanes, gram)
+            add_gram(block.bits, sample_bits, gram)
         return gram
     sums = np.zeros((spec.dimensions, 64 * file.words), np.int32)
     for block in blocks:
         add_projection(block, spec, sums)
-    return sums.T[lanes]
+    return sums.T[sample_bits]

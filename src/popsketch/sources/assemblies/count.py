@@ -1,61 +1,74 @@
-"""Counting the canonical k-mers of assemblies."""
+"""Counting the canonical k-mers of assemblies and read sets."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from popsketch.core.errors import InputError
+from popsketch.core.wording import listed
 from popsketch.formats.assembly import AssemblyReader
 from popsketch.formats.assembly_fasta import Assembly
+from popsketch.formats.fastq_head import is_read_set
 from popsketch.samples.packs import check_k
 from popsketch.sources.assemblies.kmer_table import KmerTable
-from popsketch.store.indicators import Block, write_indicators
-from popsketch.store.packs import GenomeStats
+from popsketch.store.packs import Batch, GenomeStats, write_pack
+
+if TYPE_CHECKING:
+    from popsketch.sources.reads.reader import ReadSetReader
 
 log = logging.getLogger(__name__)
 
+SampleFiles = Mapping[str, Sequence[Path]]
 
-def count_pack(assemblies: Mapping[str, Path], k: int, path: Path) -> None:
+
+class BadFilesError(InputError):
+    def __init__(self, faults: list[str]) -> None:
+        super().__init__(listed(faults))
+        self.faults = faults
+
+
+def count_pack(samples: SampleFiles, k: int, path: Path) -> None:
     """Write the pack of these genomes, or raise one InputError that lists every bad file."""
+    write_pack(path, k, count_batches(samples, k))
+    log.info("Counted the %d-mers of %d genomes", k, len(samples))
+
+
+def count_batches(samples: SampleFiles, k: int) -> Iterator[Batch]:
+    """After one bad file the rest are only checked, so that one error names them all."""
     check_k(k)
-    table = KmerTable(k)
-    batches: list[dict[str, dict[str, int]]] = [{}]
-
-    def blocks() -> Iterator[Block]:
-        for done, (name, assembly) in enumerate(_read_all(assemblies)):
-            if not table.has_room(assembly):
-                yield from table.close_batch()
-                batches.append({})
-                log.debug("Counted %d of this pack's %d genomes", done, len(assemblies))
-            stats = GenomeStats(assembly.length, assembly.contigs, table.add(assembly))
-            batches[-1][name] = stats._asdict()
-        yield from table.close_batch()
-
-    # The metadata goes in the footer, by when `batches` is complete.
-    write_indicators(path, {"k": k, "batches": batches}, 1, blocks())
-    log.info("Counted the %d-mers of %d genomes", k, len(assemblies))
-
-
-def count_genome(path: Path, k: int) -> tuple[list[np.ndarray], GenomeStats]:
-    """A genome's distinct k-mers, range by range."""
-    check_k(k)
-    assembly = AssemblyReader().read(path)
-    table = KmerTable(k, assembly.length)
-    stats = GenomeStats(assembly.length, assembly.contigs, table.add(assembly))
-    return [block.features.copy() for block in table.close_batch()], stats
-
-
-def _read_all(assemblies: Mapping[str, Path]) -> Iterator[tuple[str, Assembly]]:
-    """After one bad file the rest are only checked, so that one run names them all."""
-    reader, faults = AssemblyReader(), []
-    for name, path in sorted(assemblies.items()):
+    reader, table, faults = _GenomeReader(k), KmerTable(k), []
+    for name, files in sorted(samples.items()):
         try:
-            assembly = reader.read(path)
+            assembly, stats = reader.read(files)
         except InputError as error:
             faults.append(str(error))
-        if not faults:
-            yield name, assembly
+        if faults:
+            continue
+        if not table.has_room(assembly):
+            yield table.batch()
+            table = KmerTable(k)
+        table.add(name, assembly, stats)
     if faults:
-        raise InputError("\n".join(faults))
+        raise BadFilesError(faults)
+    yield table.batch()
+
+
+class _GenomeReader:
+    def __init__(self, k: int) -> None:
+        self._k, self._assemblies = k, AssemblyReader()
+
+    @cached_property
+    def _read_sets(self) -> "ReadSetReader":
+        from popsketch.sources.reads.reader import ReadSetReader
+
+        return ReadSetReader(self._k)
+
+    def read(self, files: Sequence[Path]) -> tuple[Assembly, GenomeStats]:
+        files = [files] if isinstance(files, Path) else files
+        if is_read_set(files):
+            assembly, quality = self._read_sets.read(files)
+            return assembly, GenomeStats(assembly.length, 0, reads=quality._asdict())
+        assembly = self._assemblies.read(files[0])
+        return assembly, GenomeStats(assembly.length, assembly.contigs)

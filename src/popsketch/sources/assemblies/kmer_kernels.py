@@ -1,9 +1,10 @@
-"""The kernels of the k-mer table.
+"""The kernels that add a genome to the k-mer table.
 
 The table spells its k-mers out in one packed string, `spelling`, in order of first sight and
 overlapping as they did in that genome. A k-mer's row is the position where it starts, and the
 bits of `starts` say which positions are rows. Related genomes spell long stretches alike, so
 after one look-up a genome is compared with the string 32 bases at a time, on either strand.
+A genome is thus recorded as a list of intervals of rows.
 
 `slots` is the hash index, with linear probing: a slot holds a row above TAG_BITS of the hash.
 """
@@ -11,12 +12,18 @@ after one look-up a genome is compared with the string 32 bases at a time, on ei
 import numpy as np
 
 from popsketch.kernels.bases import leading_zeros, low_bits, overlay, reverse_complement, window
-from popsketch.kernels.bits import mix64, prefetch, trailing_zeros, transpose64
+from popsketch.kernels.bits import prefetch, trailing_zeros
 from popsketch.kernels.jit import inline, kernel
 
 TAG_BITS = 6
 FIRST_ROW = 64  # leaves room to look back, and keeps 0 for an empty slot
-_AHEAD = 16  # slots that are fetched before they are needed
+PIECE_KMERS = 1 << 14
+
+_AHEAD = 12  # slots that are fetched before they are needed
+# A look-up waits on memory twice. So several pieces of the genome take turns, each one
+# fetching what its next look-up needs while the others work.
+_PIECES = 12
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inline
@@ -30,25 +37,19 @@ def _kmer_at(string: np.ndarray, position: int, k: int) -> np.uint64:
 
 
 @inline
-def _feature(kmer: np.uint64, k: int) -> np.uint64:
-    # Features have their first base highest: read so, a k-mer is its other strand's complement.
-    return max(kmer, _opposite(kmer, k)) ^ low_bits(2 * k)
-
-
-@inline
-def _range(feature: np.uint64, ranges: int) -> np.uint8:
-    # Inverted, so that the range says nothing of other hashes of the same k-mer.
-    return np.uint8(((mix64(~feature) >> np.uint64(32)) * np.uint64(ranges)) >> np.uint64(32))
-
-
-@inline
 def _hash(kmer: np.uint64, k: int) -> np.uint64:
-    return mix64(_feature(kmer, k))
+    lesser = min(kmer, _opposite(kmer, k))
+    return ((lesser ^ (lesser >> np.uint64(23))) * _SPREAD) >> np.uint64(30)
 
 
 @inline
-def _home(slots: np.ndarray, hashed: np.uint64) -> int:
-    return int(np.int64(hashed >> np.uint64(TAG_BITS))) & (len(slots) - 1)
+def _home(slots: np.ndarray, hashed: np.uint64) -> np.uint64:
+    return (hashed >> np.uint64(TAG_BITS)) & np.uint64(len(slots) - 1)
+
+
+@inline
+def _after(slots: np.ndarray, slot: np.uint64) -> np.uint64:
+    return (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
 
 
 @inline
@@ -57,8 +58,10 @@ def _entry(row: int, hashed: np.uint64) -> np.uint32:
 
 
 @inline
-def _prefetch_slot(slots: np.ndarray, string: np.ndarray, position: int, k: int) -> None:
-    prefetch(slots, _home(slots, _hash(_kmer_at(string, position, k), k)))
+def _fetch_slot(slots: np.ndarray, string: np.ndarray, position: int, k: int) -> np.uint64:
+    hashed = _hash(_kmer_at(string, position, k), k)
+    prefetch(slots, np.int64(_home(slots, hashed)))
+    return hashed
 
 
 @inline
@@ -71,9 +74,8 @@ def _follow(
     row: int,
     k: int,
     forward: bool,
-    seen: np.ndarray,
 ) -> int:
-    """Mark the rows next to `row` that the bases from `base` go on to spell; say how many."""
+    """How many of the rows next to `row` the bases from `base` go on to spell."""
     first = base
     while True:
         if forward:
@@ -84,9 +86,7 @@ def _follow(
             rows = leading_zeros(~(window(starts, row - 32) << np.uint64(32)))
         steps = min(trailing_zeros(spelt ^ window(genome, 2 * base)) >> 1, rows, stop - base)
         if steps < 32:
-            overlay(seen, row + 1 if forward else row - steps, low_bits(steps))
             return base + steps - first
-        overlay(seen, row + 1 if forward else row - 32, low_bits(32))
         row += 32 if forward else -32
         base += 32
 
@@ -99,52 +99,73 @@ def add_genome(
     spelling: np.ndarray,
     starts: np.ndarray,
     slots: np.ndarray,
-    ranges: np.ndarray,
-    range_sizes: np.ndarray,
     last_row: int,
-    seen: np.ndarray,
-) -> int:
-    """Add the genome's new k-mers, set the bit in `seen` of each row it has, return the last row.
+    intervals: np.ndarray,
+) -> tuple[int, int, int]:
+    """Add the genome's new k-mers, and write (first row, stop row) for all that it has.
 
-    The last row grows by at most the genome's length.
+    Returns the last row, the number of intervals and the number of new k-mers. The last row
+    grows by at most the genome's length, and k for every PIECE_KMERS.
     """
-    last_added, fetched = -k, 0
-    for run in range(len(runs)):
-        position, stop = int(np.int64(runs[run, 0])), int(np.int64(runs[run, 1]))
-        while position + k <= stop:
-            kmer = _kmer_at(genome, position, k)
-            hashed = _hash(kmer, k)
-            slot, row, held = _home(slots, hashed), 0, kmer
-            while slots[np.uint64(slot)]:
-                entry = np.uint64(slots[np.uint64(slot)])
-                if not (entry ^ hashed) & low_bits(TAG_BITS):
-                    held = _kmer_at(spelling, np.int64(entry) >> TAG_BITS, k)
-                    if held == kmer or held == _opposite(kmer, k):
-                        row = int(np.int64(entry)) >> TAG_BITS
-                        break
-                slot = (slot + 1) & (len(slots) - 1)
-            if row:
-                position += _follow(
-                    genome, position + k, stop, spelling, starts, row, k, held == kmer, seen
-                )
-                # Most paths part at one base, and meet again with the k-mer just past it.
-                _prefetch_slot(slots, genome, min(position + k + 1, stop), k)
-            else:
-                row = last_row = last_row + min(position - last_added, k)
-                last_added = position
-                slots[np.uint64(slot)] = _entry(row, hashed)
-                overlay(spelling, 2 * row, kmer)
-                starts[np.uint64(row >> 6)] |= np.uint64(1) << np.uint64(row & 63)
-                ranges[np.uint64(row)] = part = _range(_feature(kmer, k), len(range_sizes))
-                range_sizes[part] += 1
-                # New k-mers come in stretches.
-                fetched = max(fetched, position)
-                while fetched < min(position + _AHEAD, stop - k):
-                    fetched += 1
-                    _prefetch_slot(slots, genome, fetched, k)
-            seen[np.uint64(row >> 6)] |= np.uint64(1) << np.uint64(row & 63)
-            position += 1
-    return last_row
+    positions, stops = np.zeros(_PIECES, np.int64), np.zeros(_PIECES, np.int64)
+    hashes = np.zeros(_PIECES, np.uint64)
+    run, taken, count, added, last_added, busy = 0, 0, 0, 0, -k, True
+    while busy:
+        busy = False
+        for piece in range(_PIECES):
+            row = np.int64(slots[_home(slots, hashes[piece])]) >> TAG_BITS
+            prefetch(spelling, row >> 5)
+            prefetch(starts, row >> 6)
+        for piece in range(_PIECES):
+            position, stop, hashed = positions[piece], stops[piece], hashes[piece]
+            fetched = position
+            while position + k <= stop:
+                kmer = _kmer_at(genome, position, k)
+                slot, row, held = _home(slots, hashed), 0, kmer
+                while slots[slot]:
+                    entry = np.uint64(slots[slot])
+                    if not (entry ^ hashed) & low_bits(TAG_BITS):
+                        held = _kmer_at(spelling, np.int64(entry) >> TAG_BITS, k)
+                        if (held == kmer) | (held == _opposite(kmer, k)):
+                            row = np.int64(entry) >> TAG_BITS
+                            break
+                    slot = _after(slots, slot)
+                steps, first = 0, row
+                if row:
+                    forward = held == kmer
+                    steps = _follow(genome, position + k, stop, spelling, starts, row, k, forward)
+                    first = row if forward else row - steps
+                else:
+                    gap = position - last_added
+                    first = last_row = last_row + (gap if 0 < gap < k else k)
+                    last_added, added = position, added + 1
+                    slots[slot] = _entry(first, hashed)
+                    overlay(spelling, 2 * first, kmer)
+                    starts[np.uint64(first >> 6)] |= np.uint64(1) << np.uint64(first & 63)
+                    # New k-mers come in stretches.
+                    fetched = max(fetched, position)
+                    while fetched < min(position + _AHEAD, stop - k):
+                        fetched += 1
+                        _fetch_slot(slots, genome, fetched, k)
+                if not count or intervals[np.uint64(count - 1), 1] != first:
+                    intervals[np.uint64(count), 0] = first
+                    count += 1
+                intervals[np.uint64(count - 1), 1] = first + steps + 1
+                position += steps + 1
+                # The turn lasts while a new k-mer could still overlap the last one added.
+                if not 0 < position - last_added < k:
+                    break
+                hashed = _hash(_kmer_at(genome, position, k), k)
+            while position + k > stop and run < len(runs):
+                position = max(taken, np.int64(runs[run, 0]))
+                stop = min(position + PIECE_KMERS + k - 1, np.int64(runs[run, 1]))
+                taken = position + PIECE_KMERS
+                if stop == runs[run, 1]:
+                    run, taken = run + 1, 0
+            positions[piece], stops[piece] = position, stop
+            busy |= position + k <= stop
+            hashes[piece] = _fetch_slot(slots, genome, position, k)
+    return last_row, count, added
 
 
 @kernel
@@ -153,48 +174,10 @@ def index_rows(
 ) -> None:
     """Fill empty slots with the rows so far."""
     for row in range(FIRST_ROW, last_row + 1):
-        _prefetch_slot(slots, spelling, row + _AHEAD, k)
+        _fetch_slot(slots, spelling, row + 2 * _AHEAD, k)
         if window(starts, row) & np.uint64(1):
             hashed = _hash(_kmer_at(spelling, row, k), k)
             slot = _home(slots, hashed)
             while slots[slot]:
-                slot = (slot + 1) & (len(slots) - 1)
+                slot = _after(slots, slot)
             slots[slot] = _entry(row, hashed)
-
-
-@kernel
-def gather_rows(
-    spelling: np.ndarray,
-    k: int,
-    ranges: np.ndarray,
-    seen: np.ndarray,
-    lane_bounds: np.ndarray,
-    cursors: np.ndarray,
-    tile: np.ndarray,
-    features: np.ndarray,
-    words: np.ndarray,
-) -> None:
-    """Write each k-mer that a lane has at its range's cursor, unless that cursor is negative."""
-    lanes = len(lane_bounds) - 1
-    for word in range(lane_bounds[lanes] - lane_bounds[lanes - 1]):
-        present = np.uint64(0)
-        for lane in range(64):
-            tile[lane] = 0
-            if lane < lanes and lane_bounds[lane] + word < lane_bounds[lane + 1]:
-                tile[lane] = seen[np.uint64(lane_bounds[lane] + word)]
-                present |= tile[lane]
-                prefetch(seen, lane_bounds[lane] + word + _AHEAD)
-        if present:
-            transpose64(tile)
-        while present:
-            offset = trailing_zeros(present)
-            present &= present - np.uint64(1)
-            part = ranges[np.uint64(64 * word + offset)]
-            at = cursors[part]
-            if at >= 0:
-                features[np.uint64(at)] = _feature(_kmer_at(spelling, 64 * word + offset, k), k)
-                words[np.uint64(at)] = tile[np.uint64(offset)]
-                cursors[part] = at + 1
-                # Too many streams for the CPU to foresee.
-                prefetch(features, at + _AHEAD)
-                prefetch(words, at + _AHEAD)

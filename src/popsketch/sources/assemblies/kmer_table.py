@@ -1,116 +1,79 @@
 """The k-mers of a batch of genomes, in bounded memory."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from popsketch.core.limits import MAX_GENOME_BASES
+from popsketch.core.limits import MAX_GENOME_BASES, MAX_K
 from popsketch.formats.assembly_fasta import Assembly
-from popsketch.samples.packs import BATCH_SAMPLES
-from popsketch.sources.assemblies.kmer_kernels import FIRST_ROW, add_genome, gather_rows, index_rows
-from popsketch.store.indicators import Block
-from popsketch.store.packs import RANGES
+from popsketch.sources.assemblies.kmer_kernels import FIRST_ROW, PIECE_KMERS, add_genome, index_rows
+from popsketch.sources.assemblies.patterns import mark_cuts, runs_and_patterns
+from popsketch.store.packs import Batch, GenomeStats, Spelling
+from popsketch.store.sample_bits import sample_counts
 
 _MAX_LOAD = 0.75
-_GATHERED_ROWS = 1 << 23  # a larger table is handed out in several passes
+# A batch is full at any of these. Rows must stay under 2^26, for one to fit a slot.
+_MOST_ROWS = MAX_GENOME_BASES
+_MOST_INTERVALS = 3 << 23
+_MOST_PATTERN_WORDS = 1 << 24
 
 
 class KmerTable:
-    """Takes genomes of at most `capacity` bases, which must be under 2^26 for a row to fit a slot.
+    """Arrays are sized for the worst case: pages that are never touched cost nothing."""
 
-    It remembers k-mers from one batch to the next, because finding one is far cheaper than
-    adding it. Arrays are sized for the worst case: pages that are never touched cost nothing.
-    """
-
-    def __init__(self, k: int, capacity: int = MAX_GENOME_BASES) -> None:
+    def __init__(self, k: int) -> None:
         self._k = k
-        self._capacity = capacity
-        words = (FIRST_ROW + capacity) // 64 + 4
+        words = (FIRST_ROW + MAX_GENOME_BASES + MAX_GENOME_BASES // PIECE_KMERS * MAX_K) // 64 + 8
         self._spelling = np.zeros(2 * words, np.uint64)
-        self._starts = np.zeros(words, np.uint64)
-        self._ranges = np.empty(64 * words, np.uint8)
-        self._range_sizes = np.zeros(RANGES, np.int64)
+        self._starts, self._cuts = np.zeros((2, words), np.uint64)
+        self._cuts[0] = 1
         self._slots = np.zeros(1, np.uint32)
-        self._last_row = FIRST_ROW
-        # For each lane in turn, a bit for each row that there was when its genome came.
-        self._seen = np.zeros(BATCH_SAMPLES * words, np.uint64)
-        self._lane_bounds = [0]
-        self._gathered = np.empty((2, 0), np.uint64)
+        self._last_row, self._kmers = FIRST_ROW, 0
+        self._intervals = np.empty((_MOST_INTERVALS + MAX_GENOME_BASES, 2), np.int32)
+        self._bounds = [0]  # of each genome's intervals
+        self._stats: dict[str, GenomeStats] = {}
 
     def has_room(self, assembly: Assembly) -> bool:
-        """Whether the open batch can take this genome. An empty batch always can."""
-        lanes = len(self._lane_bounds) - 1
-        return lanes == 0 or (lanes < BATCH_SAMPLES and self._fits(assembly.length))
+        """Whether the table can take this genome. An empty one always can."""
+        runs = int(np.bitwise_count(self._cuts[: self._last_row // 64 + 2]).sum())
+        return not self._stats or (
+            self._last_row + assembly.length <= _MOST_ROWS
+            and self._bounds[-1] <= _MOST_INTERVALS
+            and runs * (len(self._stats) // 64 + 1) <= _MOST_PATTERN_WORDS
+        )
 
-    def add(self, assembly: Assembly) -> int:
-        """Give a genome the next lane, and return the number of its distinct k-mers."""
-        if not self._fits(assembly.length):
-            self._forget()
+    def add(self, name: str, assembly: Assembly, stats: GenomeStats) -> None:
+        """The numbers of k-mers in `stats` are filled in when the batch is made."""
         self._reserve_slots(assembly.length)
-        first = self._lane_bounds[-1]
-        self._last_row = add_genome(
-            assembly.bases,
-            assembly.runs,
-            self._k,
-            self._spelling,
-            self._starts,
-            self._slots,
-            self._ranges,
-            self._range_sizes,
-            self._last_row,
-            self._seen[first:],
+        intervals = self._intervals[self._bounds[-1] :]
+        table = self._spelling, self._starts, self._slots, self._last_row
+        self._last_row, count, added = add_genome(
+            assembly.bases, assembly.runs, self._k, *table, intervals
         )
-        self._lane_bounds.append(first + self._last_row // 64 + 1)
-        return int(np.bitwise_count(self._seen[first : self._lane_bounds[-1]]).sum())
+        mark_cuts(intervals[:count], self._cuts)
+        self._kmers += added
+        self._bounds.append(self._bounds[-1] + count)
+        self._stats[name] = stats
 
-    def close_batch(self) -> Iterator[Block]:
-        """The batch's k-mers, range by range. A block holds only until the next is taken."""
-        room = max(min(_GATHERED_ROWS, self._capacity), int(self._range_sizes.max()))
-        if self._gathered.shape[1] < room:
-            self._gathered = np.empty((2, room), np.uint64)
-        first = 0
-        while first < RANGES:
-            stop = first + int(np.searchsorted(self._range_sizes[first:].cumsum(), room, "right"))
-            yield from self._gather(first, stop)
-            first = stop
-        self._seen[: self._lane_bounds[-1]] = 0
-        self._lane_bounds = [0]
-        # Left fuller, the table would cut the next batch short.
-        if not self._fits(self._capacity // 2):
-            self._forget()
-
-    def _gather(self, first_range: int, stop_range: int) -> Iterator[Block]:
-        sizes = self._range_sizes[first_range:stop_range]
-        begins = sizes.cumsum() - sizes
-        cursors = np.full(RANGES, -1, np.int64)
-        cursors[first_range:stop_range] = begins
-        features, words = self._gathered
-        gather_rows(
-            self._spelling,
-            self._k,
-            self._ranges,
-            self._seen,
-            np.array(self._lane_bounds, np.int64),
-            cursors,
-            np.empty(64, np.uint64),
-            features,
-            words,
+    def batch(self) -> Batch:
+        """After this the table takes no more genomes."""
+        del self._slots
+        lengths, carriers, patterns, repeated = runs_and_patterns(
+            self._intervals[: self._bounds[-1]],
+            self._bounds,
+            self._cuts[: self._last_row // 64 + 2],
         )
-        for begin, end in zip(begins, cursors[first_range:stop_range], strict=True):
-            yield Block(features[begin:end], words[begin:end, None])
-
-    def _fits(self, bases: int) -> bool:
-        return self._last_row - FIRST_ROW + bases <= self._capacity
-
-    def _forget(self) -> None:
-        for array in (self._spelling, self._starts, self._range_sizes, self._slots):
-            array[:] = 0
-        self._last_row = FIRST_ROW
+        del self._intervals
+        kmers = sample_counts(patterns, np.bincount(carriers, lengths)).tolist()
+        stats = {
+            name: stats._replace(kmers=kmers[at], repeated=int(repeated[at]))
+            for at, (name, stats) in enumerate(self._stats.items())
+        }
+        bases = self._spelling[: self._last_row // 32 + 4]
+        return Batch(self._k, stats, Spelling(bases, lengths, carriers), patterns)
 
     def _reserve_slots(self, bases: int) -> None:
-        needed = int(self._range_sizes.sum()) + bases
+        needed = self._kmers + bases
         if needed >= _MAX_LOAD * len(self._slots):
             # Indexing again is costly, so leave room for several more such genomes.
-            wanted = min(needed + 3 * bases, self._capacity)
+            wanted = min(needed + 3 * bases, MAX_GENOME_BASES)
             self._slots = np.zeros(1 << int(wanted / _MAX_LOAD + 1).bit_length(), np.uint32)
             index_rows(self._spelling, self._starts, self._last_row, self._k, self._slots)

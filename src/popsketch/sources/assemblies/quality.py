@@ -1,33 +1,30 @@
-"""The survey of assemblies: each genome against the typical one, on a sample of its k-mers."""
+"""What is measured of each assembly or read set, and the verdict against the typical genome."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from popsketch.core.files import atomic_path
-from popsketch.core.kinds import ASSEMBLIES
-from popsketch.core.limits import MOST_CALLS
-from popsketch.store.frequencies import Census
-from popsketch.store.indicators import Block, reading, to_arrow, to_numpy
-from popsketch.store.packs import RANGES, GenomeStats, KmerShards
-from popsketch.store.sample_bits import sample_counts, sample_mask
-from popsketch.store.sampling import threshold_for
-from popsketch.store.sorted_ids import find
-from popsketch.store.survey import ANOTHER_SPECIES, INCOMPLETE, OK, TWO_STRAINS, Survey
+from popsketch.sources.assemblies.site_calls import site_calls
+from popsketch.store.indicators import Block
+from popsketch.store.packs import GenomeStats
+from popsketch.store.sample_bits import pack_flags, sample_counts
+from popsketch.store.survey import ANOTHER_SPECIES, INCOMPLETE, OK, TWO_STRAINS
 
-_SAMPLED_KMERS = 20_000  # of a typical genome, at least
-_FEWEST_GENOMES = 3  # with fewer, nothing is typical
-_MOST_MARKERS = 1 << 17
+FEWEST_GENOMES = 3  # with fewer, nothing is typical
 
 # Each is a ratio to the median genome's measure.
 _OTHER_SPECIES_SHARE = 0.25  # what 21-mers keep at about 93.6% identity
 _INCOMPLETE = 0.75
 _DOUBLE_LENGTH = 1.5
 _LONG, _REDUNDANT = 1.2, 1.15
+# A tenth of a second strain repeats some 8% of the k-mers; this is half of that.
+_SECOND_COPY = 0.04
+# How far above the median the ambiguous share must be, in standard deviations and as a share:
+# where a second copy is seen, and where it is the only sign.
+_WITH_A_COPY, _ALONE = (3, 1e-5), (6, 1e-3)
+_DEVIATIONS_A_MAD = 1.4826
+_READ_COLUMNS = ("depth", "genome_size", "mixed_sites")
 
 
 class Measures(NamedTuple):
@@ -38,96 +35,104 @@ class Measures(NamedTuple):
     kmers: int
     shared_kmers: float  # the share of the genome's k-mers that are core
     core_found: float  # the share of the core that the genome has
+    # Shares of its k-mers. A model of format 1 has no standard for them.
+    ambiguous_share: float | None = None  # single-copy sites at which it has several bases
+    repeated_share: float | None = None  # those that it has more than once
 
 
-def measures_of(stats: GenomeStats, sampled: int, in_core: int, core: int) -> Measures:
-    """From the genome's k-mers in the surveyed ranges, and those of them in a core of this size."""
-    return Measures(*stats, in_core / max(sampled, 1), in_core / max(core, 1))
+def measures_of(
+    stats: GenomeStats, shared_kmers: float, core_found: float, ambiguous: int | None
+) -> Measures:
+    length, kmers = stats.reads["genome_size"] if stats.reads else stats.length, stats.kmers
+    shares = () if ambiguous is None else (ambiguous / max(kmers, 1), _repeated_share(stats))
+    return Measures(length, stats.contigs, kmers, shared_kmers, core_found, *shares)
 
 
-def as_columns(genomes: Iterable[Measures]) -> dict[str, list[Any]]:
-    return dict(zip(Measures._fields, map(list, zip(*genomes, strict=True)), strict=True))
+def _repeated_share(stats: GenomeStats) -> float:
+    return stats.repeated / max(stats.kmers, 1)
 
 
-def verdict(genome: Measures, standard: dict[str, Any]) -> str:
-    if not genome.kmers:
-        return INCOMPLETE
-    if standard["genomes"] < _FEWEST_GENOMES:
-        return OK
+def ambiguous_sites(
+    blocks: Iterable[Block], genomes: int, among: Mapping[int, GenomeStats]
+) -> list[int]:
+    """Each genome's ambiguous sites, of those that are single-copy `among` some, given by bit."""
+    shares = {bit: _repeated_share(stats) for bit, stats in among.items() if not stats.reads}
+    most = np.median(list(shares.values()) or [0]) + _SECOND_COPY
+    mask = pack_flags(
+        np.array([bit in among and shares.get(bit, 0) < most for bit in range(genomes)])
+    )
+    counts = np.zeros(64 * len(mask), np.int64)
+    for block in blocks:
+        calls = site_calls(block, mask)
+        counts += sample_counts(calls.ambiguous, calls.single_copy)
+    return counts[:genomes].tolist()
+
+
+def standard_of(genomes: list[tuple[Measures, GenomeStats]]) -> dict[str, Any]:
+    """Read sets have no contigs and hold every copy of a repeat, so assemblies go first."""
+    everyone = [measures for measures, _ in genomes] or [Measures(0, 0, 0, 0, 0, 0, 0)]
+    assemblies = [measures for measures, stats in genomes if not stats.reads]
+    usual = Measures(*np.median(everyone, axis=0).tolist())
+    assembled = Measures(*np.median(assemblies or everyone, axis=0).tolist())
+    median = assembled._replace(
+        kmers=usual.kmers, shared_kmers=usual.shared_kmers, core_found=usual.core_found
+    )
+    ambiguous = np.array([measures.ambiguous_share for measures in assemblies or everyone])
+    spread = _DEVIATIONS_A_MAD * float(np.median(np.abs(ambiguous - median.ambiguous_share)))
+    return {"genomes": len(genomes), "median": median._asdict(), "ambiguous_spread": spread}
+
+
+def own_verdict(stats: GenomeStats) -> str:
+    """What can be said of a genome without the others."""
+    if stats.reads and stats.reads["verdict"] != OK:
+        return stats.reads["verdict"]
+    return OK if stats.kmers else INCOMPLETE
+
+
+def verdict(genome: Measures, stats: GenomeStats, standard: dict[str, Any]) -> str:
+    if own_verdict(stats) != OK or standard["genomes"] < FEWEST_GENOMES:
+        return own_verdict(stats)
     usual = Measures(**standard["median"])
     if genome.shared_kmers < _OTHER_SPECIES_SHARE * usual.shared_kmers:
         # A genome of ours beside a larger stranger still has its core.
         return (
             TWO_STRAINS if genome.core_found > _INCOMPLETE * usual.core_found else ANOTHER_SPECIES
         )
-    # Two strains share most k-mers, so together they have more length than k-mers to show for it.
-    longer, richer = genome.length / usual.length, genome.kmers / usual.kmers
-    if longer >= _DOUBLE_LENGTH or (longer >= _LONG and longer >= _REDUNDANT * richer > 1.2):
+    if _too_long(genome, usual) or (not stats.reads and _too_ambiguous(genome, usual, standard)):
         return TWO_STRAINS
     # A small genome that has the whole core is only small.
-    if richer < _INCOMPLETE and genome.core_found < _INCOMPLETE * usual.core_found:
-        return INCOMPLETE
-    return OK
+    small = genome.kmers < _INCOMPLETE * usual.kmers
+    return INCOMPLETE if small and genome.core_found < _INCOMPLETE * usual.core_found else OK
 
 
-def survey_assemblies(shards: KmerShards, qc: bool = True) -> tuple[Survey, np.ndarray]:
-    """The survey, and the sample of the core that genomes were measured against."""
-    passed = {name for name, stats in shards.stats.items() if stats.kmers}
-    # Judged again among those that pass, so that bad genomes do not set the standard.
-    for _ in range(3):
-        among, view = passed, _View(shards, passed)
-        status = {
-            name: verdict(genome, view.standard) if qc else OK
-            for name, genome in view.measures.items()
-        }
-        passed = {name for name in status if status[name] == OK}
-        if passed == among or not passed:
-            break
-    measures = as_columns(view.measures.values())
-    budget = min(_MOST_MARKERS, MOST_CALLS // max(1, len(passed)))
-    threshold = threshold_for(budget, view.informative)
-    return Survey(ASSEMBLIES, status, measures, view.standard, shards.k, threshold), view.core
+def _too_long(genome: Measures, usual: Measures) -> bool:
+    # Two strains share most k-mers, so together they have more length than k-mers to show for it.
+    longer, richer = genome.length / usual.length, genome.kmers / usual.kmers
+    return longer >= _DOUBLE_LENGTH or (longer >= _LONG and longer >= _REDUNDANT * richer > 1.2)
 
 
-def write_core(path: Path, core: np.ndarray) -> None:
-    with atomic_path(path) as partial:
-        table = pa.Table.from_arrays([to_arrow(core)], ["kmer"])
-        pq.write_table(table, partial, use_dictionary=False, write_page_checksum=True)
+def _too_ambiguous(genome: Measures, usual: Measures, standard: dict[str, Any]) -> bool:
+    """Paralogues are ambiguous too, but they repeat few k-mers; a duplication has one base."""
+    if genome.ambiguous_share is None or usual.ambiguous_share is None:
+        return False
+    copied = (genome.repeated_share or 0) - (usual.repeated_share or 0) >= _SECOND_COPY
+    deviations, least = _WITH_A_COPY if copied else _ALONE
+    excess = genome.ambiguous_share - usual.ambiguous_share
+    return excess > max(deviations * standard["ambiguous_spread"], least)
 
 
-def read_core(path: Path) -> np.ndarray:
-    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
-        return to_numpy(file.read(use_threads=False)["kmer"])
-
-
-class _View:
-    """All genomes, measured against some of them."""
-
-    def __init__(self, shards: KmerShards, among: set[str]) -> None:
-        self._shards = shards
-        usual_kmers = np.median([shards.stats[name].kmers for name in among] or [0])
-        self._ranges = min(RANGES, int(RANGES * _SAMPLED_KMERS / max(usual_kmers, 1)) + 1)
-        census = Census()
-        for lanes, block in self._blocks():
-            census.add(block, sample_mask(lanes, among))
-        self.core = np.sort(census.kmers[2 * census.counts > len(among)])
-        informative = np.count_nonzero((census.counts >= 2) & (census.counts <= len(among) - 2))
-        self.informative = int(informative) * RANGES // self._ranges
-        self.measures = dict(sorted(self._measure()))
-        typical = [self.measures[name] for name in among] or [Measures(0, 0, 0, 0, 0)]
-        self.standard = {
-            "genomes": len(among),
-            "ranges": self._ranges,
-            "median": Measures(*np.median(typical, axis=0).tolist())._asdict(),
-        }
-
-    def _blocks(self) -> Iterator[tuple[list[str | None], Block]]:
-        return ((batch.samples, batch.read(0, self._ranges)) for batch in self._shards.batches)
-
-    def _measure(self) -> Iterator[tuple[str, Measures]]:
-        for lanes, block in self._blocks():
-            sampled = sample_counts(block.bits, np.ones(len(block.bits), bool)).tolist()
-            in_core = sample_counts(block.bits, find(self.core, block.features)[0]).tolist()
-            for name, own, core in zip(lanes, sampled, in_core, strict=False):
-                if name is not None:
-                    yield name, measures_of(self._shards.stats[name], own, core, len(self.core))
+def as_columns(
+    measures: Mapping[str, Measures], stats: Mapping[str, GenomeStats]
+) -> dict[str, list[Any]]:
+    """For qc.tsv. A column that no genome has a value in is left out."""
+    rows = []
+    for name, genome in measures.items():
+        row, reads = genome._asdict(), stats[name].reads or {}
+        row |= {title: reads.get(title) for title in _READ_COLUMNS}
+        rows.append(row | {"contigs": None, "repeated_share": None} if reads else row)
+    columns = {title: [row[title] for row in rows] for title in rows[0]}
+    return {
+        title: cells
+        for title, cells in columns.items()
+        if title == "contigs" or any(cell is not None for cell in cells)
+    }

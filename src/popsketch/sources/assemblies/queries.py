@@ -1,88 +1,115 @@
-"""New assemblies: their markers, their projection and their quality."""
+"""New assemblies and read sets in a model's terms. They are counted and called as in a run."""
 
 import logging
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from popsketch.core.errors import InputError
 from popsketch.core.files import open_input
 from popsketch.core.kinds import ASSEMBLIES
-from popsketch.kernels.signs import add_projection
+from popsketch.core.threads import parallel_ranges
 from popsketch.samples.kind import check_kind
-from popsketch.samples.sheet import assembly_name, list_assemblies
-from popsketch.sources.assemblies.count import count_genome
-from popsketch.sources.assemblies.quality import Measures, as_columns, measures_of, verdict
-from popsketch.sources.assemblies.source import KmerReference
-from popsketch.store.calls import Calls, bits_of_codes
-from popsketch.store.distances import KmerDistance
+from popsketch.samples.listing import list_input
+from popsketch.samples.packs import MAX_PACK_SAMPLES
+from popsketch.samples.sheet import assembly_name
+from popsketch.sources.assemblies.count import BadFilesError, SampleFiles, count_batches
+from popsketch.sources.assemblies.genotypes import genotypes_of_sites, joined_in_memory
+from popsketch.sources.assemblies.kmer_sample import KmerSample
+from popsketch.sources.assemblies.quality import ambiguous_sites, as_columns, measures_of, verdict
+from popsketch.sources.assemblies.reference import AssemblyReference
+from popsketch.sources.assemblies.site_calls import site_calls
+from popsketch.sources.assemblies.site_table import probe_sites
+from popsketch.store.calls import MISSING, Calls, by_sample, locus_planes
 from popsketch.store.indicators import Block
+from popsketch.store.packs import Batch, KmerShards
 from popsketch.store.queries import Queries
-from popsketch.store.sampling import is_sampled, threshold_over
+from popsketch.store.sample_bits import pack_flags, sample_bits_of
 from popsketch.store.sorted_ids import find
 from popsketch.store.survey import OK
 
 log = logging.getLogger(__name__)
 
-_PROGRESS_GENOMES = 100
 _PEEKED_BYTES = 30_000_000
 
 
 def read_assembly_queries(
-    path: Path, kmers: KmerReference, fitted: Calls, standard: dict[str, Any] | None, threads: int
+    path: Path,
+    model: AssemblyReference,
+    fitted: Calls,
+    standard: dict[str, Any] | None,
+    threads: int,
 ) -> Queries:
-    assemblies, threshold = _assemblies(path), threshold_over(fitted.site)
-    samples, read, faults = sorted(assemblies), [], []
-    with ThreadPoolExecutor(threads) as pool:
-        jobs = [
-            pool.submit(_read, kmers, fitted, standard, threshold, assemblies[name])
-            for name in samples
-        ]
-        for done, job in enumerate(jobs, 1):
+    new = KmerShards(model.k, _count(_assemblies(path), model.k, threads))
+    names, ambiguous, with_fitted, distances = new.samples, {}, None, None
+    if old := model.packs:
+        # The queries come first. They may have the names of fitted genomes, so these go by bit.
+        both = KmerShards(model.k, new.batches + old.batches)
+        old_bits = len(names) + sample_bits_of(old.samples, sorted(old.samples))
+        probes = probe_sites(model.k, old.stats.values())
+        blocks, constant = joined_in_memory(both, probes, len(new.batches), threads)
+        in_order = np.append(old_bits, np.arange(len(names)))
+        with_fitted = genotypes_of_sites(blocks, lambda: constant, both, in_order, probes, threads)
+        among = dict(enumerate(old.stats.values(), len(names)))
+        ambiguous = dict(zip(names, ambiguous_sites(blocks, len(in_order), among), strict=False))
+    if model.projected:
+        from popsketch.sources.assemblies.kmer_queries import kmer_calls
+
+        bits, distances = kmer_calls(new, model.projected, fitted, threads)
+    else:
+        bits = _calls_at(fitted, blocks, len(names))
+    shares = KmerSample(new, model.core_ranges).against(model.core)
+    measures = {
+        name: measures_of(stats, *shares[name], ambiguous.get(name))
+        for name, stats in new.stats.items()
+    }
+    status = {
+        name: verdict(measures[name], stats, standard) if standard else OK
+        for name, stats in new.stats.items()
+    }
+    return Queries(status, as_columns(measures, new.stats), bits, distances, with_fitted)
+
+
+def _count(samples: SampleFiles, k: int, threads: int) -> list[Batch]:
+    """In order of name."""
+    names = sorted(samples)
+
+    def count(start: int, stop: int) -> tuple[list[Batch], list[str]]:
+        batches, faults = [], []
+        for first in range(start, stop, MAX_PACK_SAMPLES):
+            some = names[first : min(first + MAX_PACK_SAMPLES, stop)]
             try:
-                read.append(job.result())
-            except InputError as error:
-                faults.append(str(error))
-            if done % _PROGRESS_GENOMES == 0:
-                log.info(f"Read {done:,} of {len(samples):,} assemblies.")
-    if faults:
-        raise InputError("\n".join(faults))
-    measures, bits, sums = zip(*read, strict=True)
-    verdicts = (verdict(genome, standard) if standard else OK for genome in measures)
-    status = dict(zip(samples, verdicts, strict=True))
-    metric = KmerDistance(kmers.sums, kmers.spec.scale, kmers.counts, kmers.k)
-    vectors, counts = np.array(sums), np.array([genome.kmers for genome in measures])
+                batches += count_batches({name: samples[name] for name in some}, k)
+            except BadFilesError as error:
+                faults += error.faults
+            if stop - start > MAX_PACK_SAMPLES:
+                log.info(f"Counted the {k}-mers of {len(some):,} of {len(names):,} genomes.")
+        return batches, faults
 
-    def distances(rows: np.ndarray, *_: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        found = metric.from_outside(vectors[rows], counts[rows], np.arange(len(kmers.sums)))
-        return found, found
-
-    return Queries(status, as_columns(measures), np.concatenate(bits), distances)
+    parts = parallel_ranges(count, len(names), threads)
+    if faults := [fault for _, some in parts for fault in some]:
+        raise BadFilesError(faults)
+    return [batch for some, _ in parts for batch in some]
 
 
-def _read(
-    kmers: KmerReference, fitted: Calls, standard: dict[str, Any] | None, threshold: int, path: Path
-) -> tuple[Measures, np.ndarray, np.ndarray]:
-    ranges, stats = count_genome(path, kmers.k)
-    sums = np.zeros((kmers.spec.dimensions, 64), np.int32)
-    present = np.zeros(len(fitted.site), np.uint8)
-    for some in ranges:
-        add_projection(Block(some, np.ones((len(some), 1), np.uint64)), kmers.spec, sums)
-        present[find(fitted.site, some[is_sampled(some, threshold)])[1]] = 1
-    surveyed = np.concatenate(ranges[: standard["ranges"] if standard else 1])
-    core = int(find(kmers.core, surveyed)[0].sum())
-    measures = measures_of(stats, len(surveyed), core, len(kmers.core))
-    return measures, bits_of_codes((present ^ fitted.commonest)[None]), sums[:, 0].copy()
+def _calls_at(fitted: Calls, blocks: list[Block], queries: int) -> np.ndarray:
+    """The calls at the model's loci of the genomes with the first so many bits."""
+    mask = pack_flags(np.ones(queries, bool))
+    planes = np.zeros((len(fitted.site), 3, len(mask)), np.uint64)
+    planes[:, MISSING] = mask
+    for block in blocks:
+        calls = site_calls(Block(block.features, block.bits[:, : len(mask)]), mask)
+        known, loci = find(fitted.site, calls.sites.site)
+        planes[loci] = locus_planes(calls.block, calls.sites.where(known), fitted.commonest[loci])
+    return by_sample([planes], np.arange(queries))
 
 
-def _assemblies(path: Path) -> dict[str, Path]:
+def _assemblies(path: Path) -> SampleFiles:
     """Those of a folder or a sheet, or a single one."""
     if path.is_file() and (name := assembly_name(path)) and not _is_aligned(path):
-        return {name: path}
+        return {name: (path,)}
     check_kind(path, ASSEMBLIES)
-    return list_assemblies(path)
+    return list_input(path).samples
 
 
 def _is_aligned(path: Path) -> bool:

@@ -1,77 +1,79 @@
-"""Assemblies as a source."""
+"""Assemblies and read sets as a source."""
 
-from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
 
 import numpy as np
 
+from popsketch.core.threads import prefetched
 from popsketch.settings.projection import Spec
-from popsketch.sources.assemblies.quality import read_core, survey_assemblies, write_core
-from popsketch.sources.interface import GenomeColumn, QueryOptions, Reference, Saved, Source
+from popsketch.sources.assemblies.calling import CalledShards
+from popsketch.sources.assemblies.genotypes import SplitKmerDistance, genotypes_of_sites
+from popsketch.sources.assemblies.kmer_sample import read_core
+from popsketch.sources.assemblies.reference import AssemblyReference, ProjectedKmers
+from popsketch.sources.assemblies.site_table import probe_sites
+from popsketch.sources.assemblies.split_kmers import flanks_of
+from popsketch.sources.assemblies.survey import survey_assemblies
+from popsketch.sources.interface import Source
 from popsketch.store.calls import Calls, load_calls
-from popsketch.store.distances import KmerDistance
+from popsketch.store.distances import Distance
+from popsketch.store.genotypes import Genotypes
 from popsketch.store.indicators import IndicatorFile
+from popsketch.store.kmers import has_kmer_loci, spelt
 from popsketch.store.layout import CORE_FILE, MARKERS_FILE
 from popsketch.store.packs import KmerShards
-from popsketch.store.queries import Queries
+from popsketch.store.sample_bits import sample_bits_of
 from popsketch.store.sampling import EVERYTHING
 from popsketch.store.survey import Survey
 
 
-@dataclass(frozen=True)
-class KmerReference(Reference):
-    k: int
-    spec: Spec
-    sums: np.ndarray  # int32: each genome's projection, before scaling
-    counts: np.ndarray  # of each genome's distinct k-mers
-    core: np.ndarray  # the sample of the core that quality control measures against
-
-    def save(self, folder: Path) -> Saved:
-        write_core(folder / CORE_FILE, self.core)
-        index = {"k": self.k, "projection": asdict(self.spec)}
-        return Saved(
-            index, {"kmers": self.counts.astype(np.int64), "sums": self.sums}, (CORE_FILE,)
-        )
-
-    @classmethod
-    def load(cls, folder: Path, index: dict[str, Any], genome_column: GenomeColumn) -> Self:
-        sums, counts = genome_column("sums", np.int32), genome_column("kmers", np.int64)[:, 0]
-        spec, core = Spec(**index["projection"]), read_core(folder / CORE_FILE)
-        return cls(index["k"], spec, sums, counts, core)
-
-    def read_queries(
-        self, path: Path, fitted: Calls, standard: dict[str, Any] | None, options: QueryOptions
-    ) -> Queries:
-        from popsketch.sources.assemblies.queries import read_assembly_queries
-
-        return read_assembly_queries(path, self, fitted, standard, options.threads)
-
-
 class AssemblySource(Source):
-    reference_type = KmerReference
+    reference_type = AssemblyReference
 
     @staticmethod
     def survey_shards(shards: Path, qc: bool) -> Survey:
-        survey, core = survey_assemblies(KmerShards(shards), qc)
-        write_core(shards / CORE_FILE, core)
-        return survey
+        return survey_assemblies(shards, qc)
+
+    @property
+    def _k(self) -> int:
+        assert self.survey.k
+        return self.survey.k
 
     @cached_property
     def calls(self) -> Calls:
-        """The markers are a sample of the k-mers already."""
+        if not has_kmer_loci(self.survey):
+            return super().calls
+        # The markers are a sample of the k-mers already.
         file = IndicatorFile(self.shards / MARKERS_FILE)
         return load_calls(file, self.survey.fitted, EVERYTHING, self.threads)
 
-    def metric(self, sums: np.ndarray, spec: Spec) -> KmerDistance:
-        assert self.survey.k
-        kmers = np.array(self.survey.of_fitted("kmers"))
-        return KmerDistance(sums, spec.scale, kmers, self.survey.k)
+    @cached_property
+    def genotypes(self) -> Genotypes:
+        packs, fitted = KmerShards.of_folder(self.shards), self.survey.fitted
+        called, bits = CalledShards(self.shards, packs), sample_bits_of(packs.samples, fitted)
+        probes = min(called.probes, probe_sites(packs.k, [packs.stats[name] for name in fitted]))
+        blocks = prefetched(called.blocks(), self.threads)
+        return genotypes_of_sites(blocks, called.constant_sites, packs, bits, probes, self.threads)
 
-    def reference(self, sums: np.ndarray, spec: Spec) -> KmerReference:
-        metric, core = self.metric(sums, spec), read_core(self.shards / CORE_FILE)
-        return KmerReference(metric.k, spec, sums.astype(np.int32), metric.kmers, core)
+    def site_columns(self, site: np.ndarray) -> dict[str, list]:
+        if has_kmer_loci(self.survey):
+            return {"kmer": spelt(site, self._k)}
+        return dict(zip(("left_flank", "right_flank"), flanks_of(site, self._k), strict=True))
+
+    def metric(self, sums: np.ndarray, spec: Spec) -> Distance:
+        if projected := self._projected(sums, spec):
+            return projected.metric(self._k)
+        return SplitKmerDistance(self.genotypes, self._k)
+
+    def reference(self, sums: np.ndarray, spec: Spec) -> AssemblyReference:
+        core, ranges = read_core(self.shards / CORE_FILE), self.survey.standard["ranges"]
+        packs = KmerShards.of_folder(self.shards, only=self.survey.fitted)
+        return AssemblyReference(self._k, core, ranges, packs, self._projected(sums, spec))
+
+    def _projected(self, sums: np.ndarray, spec: Spec) -> ProjectedKmers | None:
+        if not has_kmer_loci(self.survey):
+            return None
+        return ProjectedKmers(spec, sums, np.array(self.survey.of_fitted("kmers")))
 
 
 SOURCE = AssemblySource
