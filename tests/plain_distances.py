@@ -31,8 +31,8 @@ def snps_and_sites(calls):
 
 
 def comparable(sites):
-    own = sites.diagonal()
-    return (2 * sites >= np.maximum.outer(own, own)) & (4 * sites >= np.median(own))
+    rows = np.arange(0, len(sites), -(-len(sites) // 200))
+    return 3 * sites >= np.median(sites[rows, np.roll(rows, len(rows) // 2)])
 
 
 def partition(labels):

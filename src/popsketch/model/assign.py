@@ -1,13 +1,17 @@
 """From a file of new genomes to the tables of their batch."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from popsketch.core.errors import UsageError
-from popsketch.core.files import read_json, write_json
+from popsketch.core.files import read_json, write_json, write_text
 from popsketch.core.tables import read_own_table, write_table
+from popsketch.formats.newick import format_newick
+from popsketch.methods.flat.points import spaced
+from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.model.batch import Batch
 from popsketch.model.contents import Model
 from popsketch.model.fit.names import level_column
@@ -18,10 +22,12 @@ from popsketch.model.news import batch_notes
 from popsketch.model.placing import place_queries
 from popsketch.model.relatives import PAIR_HEADER
 from popsketch.sources.interface import QueryOptions
+from popsketch.store.genotypes import Genotypes
 from popsketch.store.queries import Queries
-from popsketch.store.survey import Survey, tell_failures, write_qc
+from popsketch.store.survey import OK, Survey, tell_failures, write_qc
 
-_BATCH_TABLES = ("neighbours.tsv", "fitted_neighbours.tsv", "links.tsv", "fitted.csv")
+_BATCH_FILES = ("neighbours.tsv", "fitted_neighbours.tsv", "links.tsv", "fitted.csv", "tree.nwk")
+_LANDMARKS = 32
 
 
 def assign(
@@ -45,10 +51,12 @@ def assign(
     found = place_queries(model, queries, threads)
     tell_failures(queries.status)
     write_qc(Survey(model.kind, queries.status, queries.measures), out / "qc.tsv")
-    for name in _BATCH_TABLES:
+    for name in _BATCH_FILES:
         (out / name).unlink(missing_ok=True)
     if found.batch:
         _write_batch(out, model, list(queries.status), found.batch)
+    if queries.with_fitted and found.placed:
+        about["tree"] = _write_tree(out, queries.with_fitted, queries.status, found.placed)
     counts = {
         "fitted": len(model.samples),
         "queries": len(found.status),
@@ -94,3 +102,15 @@ def _write_batch(out: Path, model: Model, queries: list[str], batch: Batch) -> N
     columns = {"sample": apart} | {level_column(at): its for at, its in enumerate(model.levels, 1)}
     columns |= model.groups | {f"batch_{c}": its[:fitted] for c, its in batch.together.items()}
     write_table(out / "fitted.csv", list(columns), zip(*columns.values(), strict=True))
+
+
+def _write_tree(out: Path, joint: Genotypes, status: dict[str, str], placed: list[str]) -> str:
+    """Of the queries that passed quality control. Returns how it was made."""
+    rows = len(joint) - len(status) + np.flatnonzero([its == OK for its in status.values()])
+    batch = replace(joint, bits=joint.bits[rows], covered=joint.covered[rows])
+    # Distances to a few of them stand in for a projection, which only groups a large batch.
+    rows = np.arange(len(rows))
+    vectors = batch.between(rows, spaced(rows, _LANDMARKS)).astype(float)
+    tree, method = snp_tree(placed, batch, vectors)
+    write_text(out / "tree.nwk", format_newick(tree))
+    return method

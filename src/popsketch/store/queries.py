@@ -8,7 +8,7 @@ import numpy as np
 
 from popsketch.store.calls import MISSING, Calls
 from popsketch.store.genotypes import Genotypes
-from popsketch.store.survey import missing_verdicts
+from popsketch.store.survey import MOST_MISSING, missing_verdicts
 
 # From some queries' rows, and `compare_calls` of them and the fitted genomes: the distances as
 # seen, and as if no call were missing.
@@ -26,14 +26,20 @@ class Queries:
     with_fitted: Genotypes | None = None
 
 
-def called_queries(
-    fitted: Calls,
-    samples: list[str],
-    bits: np.ndarray,
-    qc: bool,
-    private: np.ndarray,
-    sites_per_locus: float,
+def missing_shares(bits: np.ndarray, fitted: Calls) -> np.ndarray:
+    return np.bitwise_count(bits[:, MISSING]).sum(axis=1) / max(1, len(fitted.site))
+
+
+def judged_queries(
+    samples: list[str], bits: np.ndarray, missing: np.ndarray, standard: dict[str, Any] | None
 ) -> Queries:
+    """By the share of each one's calls that is `missing`."""
+    limit = (standard or {}).get("most_missing", MOST_MISSING)
+    status = missing_verdicts(samples, missing, standard is not None, limit)
+    return Queries(status, {"missing_share": missing.tolist()}, bits)
+
+
+def loci_distances(fitted: Calls, private: np.ndarray, sites_per_locus: float) -> QueryDistances:
     """`private` counts each query's differences at sites where the fitted genomes all agree."""
     loci = max(1, len(fitted.site))
 
@@ -44,6 +50,4 @@ def called_queries(
         whole = np.where(missing < loci, seen, np.inf)
         return seen, whole * (loci / np.maximum(loci - missing, 1))
 
-    shares = np.bitwise_count(bits[:, MISSING]).sum(axis=1) / loci
-    status = missing_verdicts(samples, shares, qc)
-    return Queries(status, {"missing_share": shares.tolist()}, bits, distances)
+    return distances

@@ -14,6 +14,7 @@ UNRELIABLE = 1 << 30
 NO_PAIR = np.iinfo(np.int32).max  # a cell on or over the diagonal
 
 _BLOCK_CELLS = 1 << 20
+_MEASURED_GENOMES = 200
 
 
 class Pairs(NamedTuple):
@@ -35,27 +36,30 @@ def add_to_all(keepers: Sequence[Keeper], pairs: Pairs, threads: int) -> None:
 
 
 class Overlap:
-    """Two genomes can be compared if they share half the sites of the more complete one, and a
-    quarter of a typical genome's. Only the first `fitted` genomes say what is typical."""
+    """Two genomes can be called close only if they share a third of the sites that most pairs do.
+
+    Only the first `fitted` genomes say what is typical.
+    """
 
     def __init__(self, covered: np.ndarray, fitted: int | None = None) -> None:
-        self._covered = covered
+        self._covered, known = covered, len(covered[:fitted])
+        some = np.arange(0, known, -(-known // _MEASURED_GENOMES))
+        self._needed = np.median(shared_flags(covered, some, np.roll(some, len(some) // 2))) / 3
         called = row_counts(covered, np.full(covered.shape[1], ~np.uint64(0)))
-        typical = float(np.median(called[:fitted]))
-        self._needed = np.maximum(called, typical / 2) / 2
-        # Times which a genome's distances would be longer if it were as complete as most.
-        self.stretch = np.maximum(typical / np.maximum(called, 1), 1).astype(np.float32)
-        # Any two genomes that each have 80% of the usual sites share 60% of those.
+        # How much longer a genome's distances would be if it were as complete as most.
+        stretch = np.median(called[:fitted]) / np.maximum(called, 1)
+        self.stretch = np.maximum(stretch, 1).astype(np.float32)
+        # Two genomes that both have enough of the usual sites need no checking.
         usual = majority_flags(covered[:fitted])
-        count = int(np.bitwise_count(usual).sum())
-        self._doubtful = (row_counts(covered, usual) < 0.8 * count) | (self._needed > 0.6 * count)
+        enough = (int(np.bitwise_count(usual).sum()) + self._needed) / 2
+        self._doubtful = row_counts(covered, usual) < enough
 
     def marked(self, ones: np.ndarray, others: np.ndarray, snps: np.ndarray) -> Pairs:
         doubtful = self._doubtful[ones], self._doubtful[others]
         if doubtful[0].any() or doubtful[1].any():
             row, column = np.nonzero(doubtful[0][:, None] | doubtful[1])
             a, b = ones[row], others[column]
-            thin = shared_flags(self._covered, a, b) < np.maximum(self._needed[a], self._needed[b])
+            thin = shared_flags(self._covered, a, b) < self._needed
             snps[row[thin], column[thin]] |= UNRELIABLE
         return Pairs(as_rows(ones), as_rows(others), np.ascontiguousarray(snps))
 

@@ -1,6 +1,6 @@
 """A matrix as a source: of real numbers, or of presence and absence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +16,7 @@ from popsketch.sources.snps.quality import survey_snps
 from popsketch.store.calls import Calls
 from popsketch.store.distances import Distance, VectorDistance
 from popsketch.store.layout import MATRIX_FILE, SNPS_FILE
-from popsketch.store.queries import Queries, called_queries
+from popsketch.store.queries import Queries, judged_queries, loci_distances, missing_shares
 from popsketch.store.sampling import EVERYTHING
 from popsketch.store.survey import Survey, missing_verdicts
 from popsketch.store.vector_file import VectorFile
@@ -41,11 +41,12 @@ class PresenceReference(Reference):
         return self.queries_of(read_matrix(path), path, fitted, standard is not None)
 
     def queries_of(self, matrix: Matrix, origin: object, fitted: Calls, qc: bool) -> Queries:
-        bits, private = (
-            presence_bits(self.columns, fitted, matrix, origin),
-            np.zeros(len(matrix.samples)),
+        bits = presence_bits(self.columns, fitted, matrix, origin)
+        found = judged_queries(
+            matrix.samples, bits, missing_shares(bits, fitted), {} if qc else None
         )
-        return called_queries(fitted, matrix.samples, bits, qc, private, self.sites_per_locus)
+        distances = loci_distances(fitted, np.zeros(len(bits)), self.sites_per_locus)
+        return replace(found, distances=distances)
 
 
 class MatrixSource(Source):

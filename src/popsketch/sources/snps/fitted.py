@@ -11,9 +11,7 @@ from popsketch.store.genotypes import Genotypes, called_flags, shared_flags
 from popsketch.store.indicators import IndicatorFile
 from popsketch.store.layout import SNPS_FILE
 from popsketch.store.sample_bits import sample_bits_of, sample_mask
-from popsketch.store.sites import NEVER_CALLED, VARIABLE, Sites, read_sites
-
-GAPS_FILE = "gaps.parquet"
+from popsketch.store.sites import GAPS_FILE, NEVER_CALLED, VARIABLE, Sites, read_sites
 
 
 def fitted_sites(shards: Path, fitted: list[str]) -> tuple[Sites, Gaps]:
@@ -43,14 +41,12 @@ def fitted_sites(shards: Path, fitted: list[str]) -> tuple[Sites, Gaps]:
 
 
 def _read_gaps(path: Path, constant_sites: np.ndarray, sample_bits: np.ndarray) -> Gaps:
-    parts = []
-    if path.exists():
-        file = IndicatorFile(path)
-        before = np.zeros((1, file.words), np.uint64)
-        for block in map(file.read, range(file.groups)):
-            missing = np.vstack([before, block.bits])
-            ranks, before = constant_sites.searchsorted(block.features), missing[-1:]
-            parts.append(edges_of(ranks, missing[1:] ^ missing[:-1], sample_bits))
+    file, parts = IndicatorFile(path), []
+    before = np.zeros((1, file.words), np.uint64)
+    for block in map(file.read, range(file.groups)):
+        missing = np.vstack([before, block.bits])
+        ranks, before = constant_sites.searchsorted(block.features), missing[-1:]
+        parts.append(edges_of(ranks, missing[1:] ^ missing[:-1], sample_bits))
     return Gaps.of_edges(len(sample_bits), len(constant_sites), parts)
 
 

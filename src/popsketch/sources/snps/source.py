@@ -1,17 +1,17 @@
 """An alignment or a VCF as a source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from popsketch.core.kinds import KINDS, InputKind
+from popsketch.core.kinds import ALIGNMENT, KINDS, InputKind
 from popsketch.samples.kind import check_kind
 from popsketch.settings.projection import Spec
 from popsketch.sources.interface import GenomeColumn, QueryOptions, Reference, Saved, Source
-from popsketch.sources.snps.fitted import GAPS_FILE, fitted_sites, snp_genotypes
+from popsketch.sources.snps.fitted import fitted_sites, snp_genotypes
 from popsketch.sources.snps.quality import survey_snps
 from popsketch.store.calls import Calls, load_calls
 from popsketch.store.columns import read_columns
@@ -19,9 +19,9 @@ from popsketch.store.gaps import Gaps
 from popsketch.store.genotypes import Genotypes
 from popsketch.store.indicators import IndicatorFile
 from popsketch.store.layout import SITES_FILE, SNPS_FILE
-from popsketch.store.queries import Queries, called_queries
+from popsketch.store.queries import Queries, judged_queries, loci_distances, missing_shares
 from popsketch.store.sampling import EVERYTHING
-from popsketch.store.sites import VARIABLE, Sites, read_sites, write_sites
+from popsketch.store.sites import GAPS_FILE, VARIABLE, Sites, read_sites, write_sites
 from popsketch.store.survey import Survey
 
 _VARIABLE_FILE = "variable.parquet"
@@ -63,12 +63,24 @@ class SnpReference(Reference):
     def read_queries(
         self, path: Path, fitted: Calls, standard: dict[str, Any] | None, options: QueryOptions
     ) -> Queries:
-        from popsketch.sources.snps.queries import read_snp_queries
+        from popsketch.sources.snps.joining import query_calls, with_fitted
+        from popsketch.sources.snps.queries import check_alleles, query_shard
 
         check_kind(path, self.kind)
-        samples, bits, private = read_snp_queries(path, self.kind, self.sites, fitted, options)
-        qc = standard is not None
-        return called_queries(fitted, samples, bits, qc, private, self.sites_per_locus)
+        loci = [fitted, self.variable] if self.variable else [fitted]
+        with query_shard(path, self.kind, self.sites, options) as (file, sites):
+            calls = query_calls(file, sites, self.sites, loci)
+        bits = calls.at_loci[0]
+        if self.kind == ALIGNMENT:
+            check_alleles(path, fitted, bits)
+        shares = (
+            missing_shares(bits, fitted) if len(fitted.site) else calls.missing_at_constant_sites
+        )
+        found = judged_queries(calls.samples, bits, shares, standard)
+        if self.gaps is None:
+            distances = loci_distances(fitted, calls.private, self.sites_per_locus)
+            return replace(found, distances=distances)
+        return replace(found, with_fitted=with_fitted(calls, loci[-1], self.gaps, options.threads))
 
 
 class SnpSource(Source):
