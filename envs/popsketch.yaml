@@ -3,12 +3,14 @@ channels:
   - conda-forge
 dependencies:
   - python >=3.11,<3.14
+  - beautifulsoup4 >=4.13
   - biopython >=1.85
   - jinja2 >=3.1
   - jsonschema >=4.20
   - matplotlib-base >=3.9
-  - numba >=0.61,<0.69
+  - numba >=0.61
   - numpy >=2.0
+  - pillow >=10.1
   - platformdirs >=4
   - plotly >=6
   - pyarrow >=17
@@ -19,4 +21,5 @@ dependencies:
   - pip:
       - isal>=1.6
       - pysam>=0.22
+      - python-calamine>=0.3
       - xopen>=2.1

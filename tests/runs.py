@@ -1,11 +1,13 @@
 """Running popsketch: in this process for speed, or as users do."""
 
 import os
+import re
 import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
 
+from popsketch.core.records import STATE
 from popsketch.core.tables import read_own_table
 from popsketch.settings.values import merge_settings
 from popsketch.steps import clustering, evaluate, reporting
@@ -20,14 +22,15 @@ def run_here(path, out, threads=1, report=False, **settings):
     given = {
         name: str(value) if isinstance(value, Path) else value for name, value in settings.items()
     }
-    job = project_here(path, merge_settings([given]), out, threads)
-    for work in (
-        clustering.cluster,
-        evaluate.summary,
-        evaluate.evaluate,
-        *[reporting.report] * report,
-    ):
-        work(job)
+    settings = project_here(path, merge_settings([given]), out, threads)
+    clustering.cluster(
+        settings, out / "shards/survey.json", out / "projection.parquet", out, threads
+    )
+    evaluate.summary(settings, out / "clusters.csv", out, out / "summary.tsv")
+    evaluate.evaluate(settings, out / "clusters.csv", out / "metrics.tsv")
+    if report:
+        (out / STATE).mkdir(exist_ok=True)
+        reporting.report(settings, out)
     return rows_of(out)
 
 
@@ -75,4 +78,5 @@ def popsketch(*arguments, **options):
 
 def jobs_run(out):
     """The rules of the last run's jobs."""
-    return sorted(path.name.partition(".")[0] for path in (out / ".popsketch/events").iterdir())
+    log = (out / "logs/snakemake.log").read_text()
+    return sorted(set(re.findall(r"^(?:local)?rule (\w+):", log, re.M)) - {"all"})

@@ -20,10 +20,10 @@ from popsketch.model.placing import place_queries
 from popsketch.settings.values import merge_settings, typed_settings
 from popsketch.sources.interface import QueryOptions
 from popsketch.sources.matrix.source import PresenceReference
-from popsketch.steps.clustering import fit_planned
+from popsketch.steps.clustering import fit_projected
 from popsketch.steps.in_process import project_here
 from popsketch.store.distances import squares_between
-from popsketch.store.layout import MATRIX_FILE
+from popsketch.store.layout import MATRIX_FILE, SHARDS, SURVEY_FILE
 from popsketch.store.vector_file import VectorFile
 
 NO_CLUSTER = -1
@@ -62,9 +62,10 @@ class PopSketch:
         }
         settings = merge_settings([typed_settings(texts, Path.cwd())])
         with TemporaryDirectory() as folder:
-            found = fit_planned(
-                project_here(_source(X), settings, Path(folder), self.threads), Naming()
-            )
+            out = Path(folder)
+            settings = project_here(_source(X), settings, out, self.threads)
+            verdicts, projection = out / SHARDS / SURVEY_FILE, out / "projection.parquet"
+            found = fit_projected(settings, verdicts, projection, Naming(), self.threads)
             data, self.summary_ = found.data, summary_rows(found)
             is_baps = found.options.method == "rp-baps"
             self._model = model_of(found, Naming(), self.qc) if is_baps else None

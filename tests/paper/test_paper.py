@@ -90,14 +90,14 @@ def test_the_quick_paper(source, tmp_path):
 
 
 def test_a_download_that_differs_is_refused(source, tmp_path):
-    url, labels, folder = source["url"], str(tmp_path / "labels.tsv"), tmp_path / "assemblies"
+    url, labels, folder = source["url"], tmp_path / "labels.tsv", tmp_path / "assemblies"
     with pytest.raises(InputError, match="does not match its checksum"):
         download.download_labels(url, source["assemblies_sha256"], labels)
     download.download_labels(url, source["labels_sha256"], labels)
     write_assemblies(tmp_path / "served/isolates", {"a00": POPULATION["a01"]})
     with pytest.raises(InputError, match="do not match their checksum"):
-        download.download_assemblies(url, source["assemblies_sha256"], labels, str(folder))
+        download.download_assemblies(url, source["assemblies_sha256"], labels, folder)
     (tmp_path / "served/isolates/a00.fa").unlink()
     with pytest.raises(InputError, match=r"a00.fa: cannot be downloaded.*404"):
-        download.download_assemblies(url, source["assemblies_sha256"], labels, str(folder))
+        download.download_assemblies(url, source["assemblies_sha256"], labels, folder)
     assert not folder.exists()

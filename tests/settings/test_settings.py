@@ -8,7 +8,6 @@ from popsketch.core import limits
 from popsketch.core.errors import UsageError
 from popsketch.core.kinds import KINDS
 from popsketch.methods.flat.depddp import BANDWIDTH
-from popsketch.pipeline.launch import chosen_target
 from popsketch.settings.methods import check_size
 from popsketch.settings.values import merge_settings, read_settings, schema
 
@@ -59,12 +58,6 @@ def test_square_methods_refuse_many_samples():
     for method in ("ward", "depddp"):
         with pytest.raises(UsageError, match="limited to 20,000 samples"):
             check_size(merge_settings([{"method": method}]), KINDS["alignment"], 20_001)
-
-
-def test_the_target_is_told_from_a_path():
-    assert chosen_target(["-d", "paper", "--cores", "2"]) == "run"
-    assert chosen_target(["--cores", "all", "paper"]) == "paper"
-    assert chosen_target(["--target-jobs", "paper_trials:name=x"]) == "paper"
 
 
 def test_the_schema_agrees_with_the_library_and_the_reference():

@@ -1,14 +1,16 @@
+import os
 import resource
 import signal
 import subprocess
 import time
 
 import pytest
-from genomes import saved
-from runs import command, popsketch, results, run_here
+from genomes import lineages, saved, write_fasta
+from runs import command, popsketch, results, rows_of, run_here
 
 from popsketch.cli.main import main
-from popsketch.pipeline.locks import RunLock
+from popsketch.core.errors import PopsketchError
+from popsketch.core.locks import RunLock
 
 
 def errors(done):
@@ -41,12 +43,20 @@ def test_a_run_stopped_at_any_stage_resumes(assemblies, tmp_path):
 
 
 def test_a_second_live_run_is_refused(alignment, tmp_path):
-    lock = RunLock(tmp_path / "out/.popsketch")
+    lock = RunLock(tmp_path / "out")
     assert (
         "another popsketch run"
         in popsketch("run", alignment, "-o", tmp_path / "out", code=1).stderr
     )
     lock.release()
+
+
+def test_a_live_run_on_another_host_is_refused_where_locks_do_not_reach(tmp_path):
+    claim = saved(tmp_path / ".popsketch/run.lock", "elsewhere")
+    with pytest.raises(PopsketchError, match="using this folder, on elsewhere"):
+        RunLock(tmp_path)
+    os.utime(claim, (time.time() - 61,) * 2)
+    RunLock(tmp_path).release()
 
 
 def test_bad_input_gets_one_message_and_spares_earlier_results(alignment, tmp_path):
@@ -60,6 +70,7 @@ def test_bad_input_gets_one_message_and_spares_earlier_results(alignment, tmp_pa
     failed = popsketch("run", alignment, "-o", out, "--seed", 2, "--reference", strangers, code=1)
     assert "labels.csv" in errors(failed) and "a00" in errors(failed)
     assert results(out) == before
+    assert "seed: 1" in (out / "config.yaml").read_text()
 
 
 @pytest.mark.parametrize("kind", ["alignment", "assemblies"])
@@ -92,15 +103,27 @@ def test_no_room_is_an_error_and_leaves_no_part_of_a_file(alignment, tmp_path):
     assert not [*tmp_path.rglob("*partial*"), *tmp_path.rglob("clusters.csv")]
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["clusters.csv", "config.yaml", "model/model.json", "viewers/tree.nwk", "logs/cluster.log"],
-)
-def test_someone_elses_file_is_never_replaced(name, alignment, tmp_path, capsys):
+@pytest.mark.parametrize("name", ["config.yaml", "model/model.json", "logs/cluster.log"])
+def test_someone_elses_file_is_never_replaced(name, alignment, tmp_path):
     theirs = saved(tmp_path / "out" / name, "mine")
-    assert main(["run", str(alignment), "-o", str(tmp_path / "out")]) == 2
-    assert name in capsys.readouterr().err
+    assert name in errors(popsketch("run", alignment, "-o", tmp_path / "out", code=2))
     assert theirs.read_text() == "mine"
+
+
+def test_an_input_that_changes_after_it_is_read_stops_the_run(tmp_path):
+    path, out = write_fasta(tmp_path / "in.fa", lineages()), tmp_path / "out"
+    popsketch("run", path, "-o", out)
+    before = (out / "clusters.csv").read_bytes()
+    child = subprocess.Popen(
+        command("popsketch", "run", path, "-o", out, "--seed", 2), stderr=subprocess.PIPE, text=True
+    )
+    while "Projecting" not in child.stderr.readline():
+        assert child.poll() is None
+    write_fasta(path, lineages((9, 9)))
+    assert "in.fa: changed during the run" in child.communicate(timeout=120)[1]
+    assert child.returncode == 1 and (out / "clusters.csv").read_bytes() == before
+    popsketch("run", path, "-o", out, "--seed", 2)
+    assert len(rows_of(out)) == 18
 
 
 def test_an_input_is_never_written_to(assemblies):

@@ -1,30 +1,46 @@
 rule summary:
     """Tabulate the clusters, and test them on the user's phylogeny."""
     input:
-        plan.stamp("cluster"),
+        edits_kept("summary"),
+        side_inputs("tree", "metadata"),
+        clusters=out("clusters.csv"),
+        staged=out(STAGED_FIT),
     output:
-        plan.stamp("summary"),
+        table=out("summary.tsv"),
     log:
-        "logs/summary.log",
+        out("logs/summary.log"),
+    localrule: True
     conda:
         "../../envs/popsketch.yaml"
-    resources:
-        **needs.resources(plan, "summary"),
-    shell:
-        'exec "$PYTHON" "$SCRIPTS/summary.py" $RUN {log} {threads}'
+    params:
+        step="steps.evaluate.summary",
+        version=1,
+        settings=run.using("tree", "metadata", "columns"),
+        contents=lambda wildcards: run.contents("tree", "metadata"),
+        context=context,
+    script:
+        "../../scripts/step.py"
 
 
 rule evaluate:
     """Score the clusters against the reference labels."""
     input:
-        plan.stamp("cluster"),
+        edits_kept("evaluate"),
+        side_inputs("reference"),
+        clusters=out("clusters.csv"),
     output:
-        plan.stamp("evaluate"),
+        table=out("metrics.tsv"),
     log:
-        "logs/evaluate.log",
+        out("logs/evaluate.log"),
     conda:
         "../../envs/popsketch.yaml"
     resources:
-        **needs.resources(plan, "evaluate"),
-    shell:
-        'exec "$PYTHON" "$SCRIPTS/evaluate.py" $RUN {log} {threads}'
+        **needs.resources(run, "evaluate"),
+    params:
+        step="steps.evaluate.evaluate",
+        version=1,
+        settings=run.using("reference"),
+        contents=lambda wildcards: run.contents("reference"),
+        context=context,
+    script:
+        "../../scripts/step.py"

@@ -1,178 +1,151 @@
-from popsketch.paper.experiments import experiments, job_argument, table_job
+from popsketch.paper.experiments import experiments
 
+paper_folder = results_folder("results/paper")
 with launch.plain_errors():
-    planned_experiments = experiments(settings["paper"])
-    input_states = {name: one.input_state() for name, one in planned_experiments.items()}
-datasets = settings["paper"]["datasets"]
+    paper = launch.paper_settings(layers)
+    planned = experiments(paper, paper_folder)
+paper_context = job_context(paper_folder)
 tables = {}
-for one in planned_experiments.values():
+for one in planned.values():
     for number in one.tables:
         tables.setdefault(one.table_file(number), (number, []))[1].append(one)
-
-
-workdir: settings["output"]
-
-
-shell.prefix(launch.shell_prefix(in_conda))
-
-
-wildcard_constraints:
-    dataset=r"[A-Za-z0-9]+",
-    name=r"\w+",
-
-
-localrules:
-    paper_run,
 
 
 rule paper:
     input:
         [f"{table}.md" for table in tables],
-        [f"{stem}.png" for one in planned_experiments.values() for stem in one.figures.values()],
+        [f"{stem}.png" for one in planned.values() for stem in one.figures.values()],
 
 
 rule paper_labels:
-    """Download and verify the published labels."""
+    """Download and verify the published labels. A cluster's nodes may have no network."""
     output:
-        "downloads/{dataset}/labels.tsv",
+        labels=in_paper("downloads/{dataset}/labels.tsv"),
     log:
-        "logs/labels.{dataset}.log",
+        in_paper("logs/labels.{dataset}.log"),
+    localrule: True
     conda:
         "../../envs/popsketch.yaml"
-    resources:
-        **needs.doubling(1000, 60),
     params:
-        job=lambda wildcards, output: job_argument(
-            "download.download_labels",
-            url=datasets[wildcards.dataset]["source"]["url"],
-            sha256=datasets[wildcards.dataset]["source"]["labels_sha256"],
-            path=output[0],
-        ),
-    shell:
-        '"$PYTHON" "$SCRIPTS/paper.py" {params.job:q} 2>&1 | tee {log}'
+        step="paper.download.download_labels",
+        url=lambda wildcards: paper["datasets"][wildcards.dataset]["source"]["url"],
+        sha256=lambda wildcards: paper["datasets"][wildcards.dataset]["source"]["labels_sha256"],
+        context=paper_context,
+    script:
+        "../../scripts/step.py"
 
 
 rule paper_assemblies:
     """Download and verify the assemblies."""
     input:
-        "downloads/{dataset}/labels.tsv",
+        labels=in_paper("downloads/{dataset}/labels.tsv"),
     output:
-        directory("downloads/{dataset}/assemblies"),
+        folder=directory(in_paper("downloads/{dataset}/assemblies")),
     log:
-        "logs/assemblies.{dataset}.log",
+        in_paper("logs/assemblies.{dataset}.log"),
+    localrule: True
     conda:
         "../../envs/popsketch.yaml"
-    resources:
-        **needs.doubling(1000, 60),
     params:
-        job=lambda wildcards, output: job_argument(
-            "download.download_assemblies",
-            url=datasets[wildcards.dataset]["source"]["url"],
-            sha256=datasets[wildcards.dataset]["source"]["assemblies_sha256"],
-            labels=f"downloads/{wildcards.dataset}/labels.tsv",
-            folder=output[0],
-        ),
-    shell:
-        '"$PYTHON" "$SCRIPTS/paper.py" {params.job:q} 2>&1 | tee {log}'
-
-
-rule paper_stand_in:
-    """Simulate data in place of a set that is absent."""
-    output:
-        touch("data/{name}.done"),
-    log:
-        "logs/stand_in.{name}.log",
-    conda:
-        "../../envs/popsketch.yaml"
-    resources:
-        **needs.doubling(4000, 60),
-    params:
-        job=lambda wildcards: planned_experiments[wildcards.name].stand_in_job(),
-    shell:
-        '"$PYTHON" "$SCRIPTS/paper.py" {params.job:q} 2>&1 | tee {log}'
-
-
-rule paper_run:
-    """An ordinary run, whose shards serve every seed."""
-    input:
-        lambda wildcards: planned_experiments[wildcards.name].made_inputs,
-    output:
-        touch("runs/{name}.done"),
-    log:
-        "logs/run.{name}.log",
-    conda:
-        "../../envs/popsketch.yaml"
-    threads: 8
-    resources:
-        **needs.doubling(4000, 60),
-    params:
-        arguments=lambda wildcards: planned_experiments[wildcards.name].run_arguments,
-        state=lambda wildcards: input_states[wildcards.name],
-    shell:
-        '"$LAUNCHER" -m popsketch run {params.arguments:q} --cores {threads} 2>&1 | tee {log}'
+        step="paper.download.download_assemblies",
+        url=lambda wildcards: paper["datasets"][wildcards.dataset]["source"]["url"],
+        sha256=lambda wildcards: paper["datasets"][wildcards.dataset]["source"]["assemblies_sha256"],
+        context=paper_context,
+    script:
+        "../../scripts/step.py"
 
 
 rule paper_trials:
-    """Cluster with a few seeds, or with no projection."""
+    """Cluster a run's shards with a few seeds, or with no projection."""
     input:
-        "runs/{name}.done",
+        lambda wildcards: str(planned[wildcards.name].run / "report.html"),
     output:
-        "trials/{name}/{part}.json",
+        path=in_paper("trials/{name}/{part}.json"),
     log:
-        "logs/trials.{name}.{part}.log",
+        in_paper("logs/trials.{name}.{part}.log"),
     conda:
         "../../envs/popsketch.yaml"
     resources:
         **needs.doubling(4000, 60),
     params:
-        job=lambda wildcards, output: job_argument(
-            "trials.run_trials",
-            experiment=planned_experiments[wildcards.name].described(),
-            part=wildcards.part,
-            path=output[0],
-        ),
-    shell:
-        '"$PYTHON" "$SCRIPTS/paper.py" {params.job:q} 2>&1 | tee {log}'
+        step="paper.trials.run_trials",
+        experiment=lambda wildcards: planned[wildcards.name].described(),
+        part=lambda wildcards: wildcards.part,
+        context=paper_context,
+    script:
+        "../../scripts/step.py"
 
 
 rule paper_table:
     """One of tables I to IV."""
     input:
-        lambda wildcards: [
-            path for one in tables[f"tables/{wildcards.name}"][1] for path in one.trial_files
-        ],
+        lambda wildcards: [path for one in in_table(wildcards)[1] for path in one.trial_files],
     output:
-        multiext("tables/{name}", ".md", ".tsv"),
+        multiext(in_paper("tables/{name}"), ".md", ".tsv"),
     log:
-        "logs/{name}.log",
+        in_paper("logs/{name}.log"),
+    localrule: True
     conda:
         "../../envs/popsketch.yaml"
-    resources:
-        **needs.doubling(1000, 60),
     params:
-        job=lambda wildcards: table_job(*tables[f"tables/{wildcards.name}"]),
-    shell:
-        '"$PYTHON" "$SCRIPTS/paper.py" {params.job:q} 2>&1 | tee {log}'
+        step="paper.tables.write_paper_table",
+        number=lambda wildcards: in_table(wildcards)[0],
+        experiments=lambda wildcards: [one.described() for one in in_table(wildcards)[1]],
+        context=paper_context,
+    script:
+        "../../scripts/step.py"
 
 
-for one in planned_experiments.values():
+for one in planned.values():
+    prefix = f"paper_{one.name}_"
+
+    module:
+        name: prefix
+        snakefile:
+            "../Snakefile"
+        config:
+            one.run_config
+
+    use rule * from prefix as prefix*
+
+    if one.stand_in:
+
+        rule:
+            name:
+                f"{prefix}stand_in"
+            output:
+                one.input if one.route == "snps" else directory(one.input),
+                labels=one.labels,
+            log:
+                in_paper(f"logs/stand_in.{one.name}.log"),
+            conda:
+                "../../envs/popsketch.yaml"
+            resources:
+                **needs.doubling(4000, 60),
+            params:
+                step="paper.stand_in.simulate_stand_in",
+                recipe=one.stand_in,
+                kind=one.run_config["format"],
+                context=paper_context,
+            script:
+                "../../scripts/step.py"
 
     rule:
         name:
-            f"paper_figures_{one.name}"
+            f"{prefix}figures"
         input:
             one.trial_files,
         output:
             [f"{stem}.{ending}" for stem in one.figures.values() for ending in ("pdf", "png")],
         log:
-            f"logs/figures.{one.name}.log",
+            in_paper(f"logs/figures.{one.name}.log"),
         conda:
             "../../envs/popsketch.yaml"
         resources:
             **needs.doubling(4000, 60),
         params:
-            job=lambda wildcards, one=one: job_argument(
-                "figures.write_figures", experiment=one.described()
-            ),
-        shell:
-            '"$PYTHON" "$SCRIPTS/paper.py" {params.job:q} 2>&1 | tee {log}'
+            step="paper.figures.write_figures",
+            experiment=one.described(),
+            context=paper_context,
+        script:
+            "../../scripts/step.py"

@@ -1,30 +1,47 @@
 rule project:
     """Project one shard."""
     input:
-        plan.stamp("survey"),
+        shard_files,
+        verdicts=out("shards/survey.json"),
     output:
-        temp(plan.part("{shard}")),
+        part=temp(out(f"{STATE}/parts/{{shard}}.npz")),
     log:
-        "logs/project.{shard}.log",
+        out("logs/project.{shard}.log"),
     conda:
         "../../envs/popsketch.yaml"
     resources:
-        **needs.resources(plan, "project"),
-    shell:
-        'exec "$PYTHON" "$SCRIPTS/project.py" $RUN {log} {threads} {wildcards.shard}'
+        **needs.resources(run, "project"),
+    params:
+        step="steps.projecting.project",
+        version=1,
+        settings=untracked(run.settings),
+        projections=run.projections,
+        shard=lambda wildcards: int(wildcards.shard),
+        shards=run.shards,
+        context=context,
+    script:
+        "../../scripts/step.py"
 
 
 rule sum:
     """Add up the parts."""
     input:
-        [plan.part(shard) for shard in range(plan.shards)],
+        edits_kept("sum"),
+        verdicts=out("shards/survey.json"),
+        parts=[out(f"{STATE}/parts/{shard}.npz") for shard in range(run.shards)],
     output:
-        plan.stamp("project"),
+        projection=out("projection.parquet"),
     log:
-        "logs/sum.log",
+        out("logs/sum.log"),
     conda:
         "../../envs/popsketch.yaml"
     resources:
-        **needs.resources(plan, "sum"),
-    shell:
-        'exec "$PYTHON" "$SCRIPTS/sum.py" $RUN {log} {threads}'
+        **needs.resources(run, "sum"),
+    params:
+        step="steps.projecting.add_up",
+        version=1,
+        settings=untracked(run.settings),
+        projections=run.projections,
+        context=context,
+    script:
+        "../../scripts/step.py"

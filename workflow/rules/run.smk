@@ -1,45 +1,32 @@
-# A stage's output is an empty stamp, named by a digest of all that its results depend on. So a
-# changed setting, input or algorithm asks for a new file, and a failed job leaves old results be.
+# Snakemake does not see an edit to imported code, or an input replaced by an older file. So a
+# rule's params hold its settings, the state of the user's files, and a version: raise that when
+# the same input would give another output.
+from popsketch.settings.run import STAGED_FIT, describe_run
+
 with launch.plain_errors():
-    if planned:
-        plan = launch.handed_plan(planned, workflow.is_main_process)
-    else:
-        jobs = workflow.resource_settings.nodes or workflow.resource_settings.cores or 1
-        plan = launch.own_plan(settings, workflow.is_main_process, jobs)
+    run = describe_run(settings | {"output": str(real_folder())}, parallel_jobs())
+run_digest = lambda: run.digest
+context = job_context(run.out, run_digest)
+uncounted = [pack.file for pack in run.packs.values() if not pack.counted]
 
 
-workdir: plan.out
+include: "keep_edits.smk"
 
 
-shell.prefix(launch.shell_prefix(in_conda, RUN=plan.token))
-results = [*plan.pack_files, *plan.stamps_of(*plan.digests)]
-
-
-localrules:
-    summary,
-    provenance,
-
-
-if plan.settings["simulate"]:
+if settings["simulate"]:
 
     include: "simulate.smk"
 
 
-if plan.kind == "assemblies":
-
-    include: "count.smk"
-
-elif plan.kind == "matrix":
-
-    include: "matrix.smk"
-
-else:
-
-    include: "snps.smk"
-
-
+include: f"{run.kind.rule}.smk"
 include: "survey.smk"
 include: "project.smk"
 include: "cluster.smk"
 include: "evaluate.smk"
 include: "report.smk"
+include: "provenance.smk"
+
+
+if workflow.is_main_process:
+    with launch.plain_errors():
+        check_folder(run.out, declared, run.user_files)

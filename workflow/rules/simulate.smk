@@ -1,12 +1,21 @@
 rule simulate:
     """Make the population of a recipe."""
+    input:
+        side_inputs("simulate"),
     output:
-        plan.stamp("simulate"),
+        alignment=out("simulated/snps.fa"),
+        truth=out("simulated/truth.tsv"),
     log:
-        "logs/simulate.log",
+        out("logs/simulate.log"),
     conda:
         "../../envs/popsketch.yaml"
     resources:
-        **needs.resources(plan, "simulate"),
-    shell:
-        'exec "$PYTHON" "$SCRIPTS/simulate.py" $RUN {log} {threads}'
+        **needs.resources(run, "simulate"),
+    params:
+        step="steps.reading.simulate",
+        version=1,
+        contents=lambda wildcards: run.contents("simulate"),
+        settings=untracked(run.using("simulate")),
+        context=context,
+    script:
+        "../../scripts/step.py"

@@ -1,15 +1,46 @@
 rule survey:
     """Measure every sample, and fix those that enter the fit."""
     input:
-        plan.pack_files,
-        plan.stamps_of("shards"),
+        shard_files,
     output:
-        plan.stamp("survey"),
+        verdicts=out("shards/survey.json"),
     log:
-        "logs/survey.log",
+        out("logs/survey.log"),
     conda:
         "../../envs/popsketch.yaml"
     resources:
-        **needs.resources(plan, "survey"),
-    shell:
-        'exec "$PYTHON" "$SCRIPTS/survey.py" $RUN {log} {threads}'
+        **needs.resources(run, "survey"),
+    params:
+        step="steps.surveying.survey",
+        version=1,
+        settings=run.using("input", "qc", "k"),
+        kind=run.kind.name,
+        packs=lambda wildcards: run.packs_in_use(),
+        context=context,
+    script:
+        "../../scripts/step.py"
+
+
+names_matched = []
+if any(run.settings[name] for name in ("reference", "metadata", "tree")):
+    names_matched = [out(f"{STATE}/matched.txt")]
+
+    rule match_names:
+        """Labels or a tree of other samples stop the run here, before any result is replaced."""
+        input:
+            side_inputs("reference", "metadata", "tree"),
+            verdicts=out("shards/survey.json"),
+        output:
+            touch(out(f"{STATE}/matched.txt")),
+        log:
+            out("logs/match_names.log"),
+        localrule: True
+        conda:
+            "../../envs/popsketch.yaml"
+        params:
+            step="steps.matching.match_names_in",
+            settings=run.using("reference", "metadata", "columns", "tree"),
+            contents=lambda wildcards: run.contents("reference", "metadata", "tree"),
+            context=context,
+        script:
+            "../../scripts/step.py"

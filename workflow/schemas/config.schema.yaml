@@ -5,6 +5,7 @@ type: object
 additionalProperties: false
 properties:
   input: {type: string, format: path}
+  format: {type: string, enum: [auto, assemblies, reads, alignment, vcf, matrix], default: auto}
   simulate: {type: string, format: path}
   output: {type: string, format: path}
   exclude: {type: array, items: {type: string, minLength: 1}, default: []}
@@ -29,9 +30,9 @@ properties:
   bandwidth: {type: number, exclusiveMinimum: 0, default: 1.4}
   previous: {type: string, format: path}
   reference: {type: string, format: path}
-  snps: {type: array, items: {type: integer, minimum: 0}, maxItems: 10, default: [5, 12, 25]}
+  snps: {type: array, commas: true, items: {type: integer, minimum: 0}, maxItems: 10, default: [5, 12, 25]}
   metadata: {type: string, format: path}
-  columns: {type: array, items: {type: string, minLength: 1}, default: []}
+  columns: {type: array, commas: true, items: {type: string, minLength: 1}, default: []}
   tree: {type: string, format: path}
   cut_tree: {type: boolean, default: false}
   queries: {type: string, format: path}

@@ -6,12 +6,10 @@ import os
 from pathlib import Path
 
 from popsketch.cli.cores import add_cores, chosen_cores
-from popsketch.core.errors import UsageError
-from popsketch.model.index import find_model
-from popsketch.pipeline import ownership
-from popsketch.pipeline.locks import RunLock
-from popsketch.pipeline.outputs import ASSIGN_FILES
-from popsketch.pipeline.plan import STATE
+from popsketch.core.locks import RunLock
+from popsketch.core.results import recording
+from popsketch.settings.assignment import check_assignment
+from popsketch.settings.values import merge_settings
 
 log = logging.getLogger(__name__)
 
@@ -36,18 +34,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    model, out, cores = find_model(args.model), args.output, chosen_cores(args)
-    if (out / STATE / "plan.json").exists() or out.resolve().is_relative_to(model.resolve()):
-        raise UsageError(f"{out}: holds a run's results. Give another folder for the new genomes.")
-    ownership.check_folder(out, ASSIGN_FILES, [args.input])
+    out, cores = args.output, chosen_cores(args)
+    paths = {"model": str(args.model), "queries": str(args.input), "output": str(out)}
+    settings = merge_settings([paths, {"missing_as_reference": args.missing_as_reference}])
+    check_assignment(settings)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", str(cores))
 
-    from popsketch.model.assign import assign
+    from popsketch.steps.assigning import assign
 
-    lock = RunLock(out / STATE)
+    lock = RunLock(out)
     try:
-        with ownership.writing(out, "assign", ASSIGN_FILES):
-            assign(model, args.input, out, args.missing_as_reference, cores)
+        with recording(out, "assign") as written:
+            written += assign(settings, out, cores)
     finally:
         lock.release()
     log.info(f"Done: see {out / 'clusters.csv'}.")

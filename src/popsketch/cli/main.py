@@ -24,7 +24,7 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     at = argv.index("--") if argv[:1] == ["run"] and "--" in argv else len(argv)
     args = _parse(argv[:at])
-    args.snakemake_options, args.argv = argv[at + 1 :], ["popsketch", *argv]
+    args.snakemake_options = argv[at + 1 :]
     log, terminal = logging.getLogger("popsketch"), logging.StreamHandler()
     log.setLevel(logging.INFO)
     log.addHandler(terminal)

@@ -1,21 +1,31 @@
-"""`popsketch run`: check the arguments, plan the run, and hand it to Snakemake."""
+"""`popsketch run`: check the arguments, and hand the run to Snakemake."""
 
 import argparse
 import logging
+import os
+from importlib.util import find_spec
 from pathlib import Path
 
 from popsketch.cli.cores import add_cores, chosen_cores
-from popsketch.cli.snakemake import inspect_with_snakemake, profile_options, run_with_snakemake
-from popsketch.core.errors import UsageError
-from popsketch.pipeline.planning import make_plan
-from popsketch.pipeline.start import only_inspects, start_run
+from popsketch.cli.snakemake import run_snakemake
+from popsketch.core.errors import InputError, UsageError
+from popsketch.core.quiet import quietly
+from popsketch.core.records import changed_during_run, content_state
+from popsketch.formats.newick import read_tree
+from popsketch.report.metadata import check_columns
+from popsketch.samples.labels import check_label_table
+from popsketch.settings import bundle
+from popsketch.settings.run import CLUSTER_JOBS, SIDE_INPUTS, Run, describe_run
 from popsketch.settings.values import merge_settings, read_settings, schema, typed_settings
 
 log = logging.getLogger(__name__)
 
-_CLUSTER_JOBS = 64  # that count k-mers at once under a profile
 _OPTIONS = {
     "reference": ("LABELS", "a table of labels to score the clusters against"),
+    "metadata": ("TABLE", "a table of the samples' details, to show in the results"),
+    "columns": ("A,B", "the columns of the metadata or the reference to show"),
+    "snps": ("5,12,25", "SNP distances at which to make outbreak clusters"),
+    "loci": ("snps|kmers", "what rp-baps scores in assemblies (default: snps)"),
     "tree": ("NEWICK", "your phylogeny, for the summary and the viewer files"),
     "method": ("M", "rp-baps (default), " + ", ".join(schema()["method"]["enum"][2:])),
     "levels": ("N", "nested levels of rp-baps (default: 2)"),
@@ -29,6 +39,7 @@ _OPTIONS = {
 }
 _FLAGS = {
     "cut_tree": "cut --tree into clusters, in place of popsketch's own tree",
+    "write_alignment": "write the SNP alignment that was clustered, as core_snps.fa",
     "missing_as_reference": "read a VCF's missing genotypes as the reference base",
 }
 
@@ -39,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "input",
         nargs="?",
         metavar="INPUT",
-        help="an alignment, a VCF or BCF, a folder of assemblies, a sample sheet or a matrix",
+        help="a folder or a sheet of assemblies or reads, an alignment, a VCF or a matrix",
     )
     parser.add_argument("-o", "--output", metavar="OUT", help="the folder for the results")
     for name, (metavar, text) in _OPTIONS.items():
@@ -66,18 +77,46 @@ def execute(args: argparse.Namespace) -> None:
     settings = merge_settings([*map(read_settings, args.configfile), typed])
     if not settings["output"]:
         raise UsageError("No folder is set for the results. Give -o OUT.")
-    cores, options = chosen_cores(args), profile_options(args.profile, args.snakemake_options)
-    on_cluster = args.profile not in (None, "local")
-    if args.cores or not on_cluster:
-        options = ["--cores", str(cores), *options]
-    plan = make_plan(settings, args.argv, _CLUSTER_JOBS if on_cluster else cores)
-    if only_inspects(args.snakemake_options):
-        inspect_with_snakemake(plan, options)
+    # Only in a larger workflow can another rule make it.
+    if settings["input"] and not os.path.exists(settings["input"]):
+        raise InputError(f"{settings['input']}: does not exist. Check the path.")
+    cores, options = chosen_cores(args), _profile_options(args.profile)
+    if args.cores or args.profile in (None, "local"):
+        options += ["--cores", str(cores)]
+    run = describe_run(settings, cores if "--cores" in options else CLUSTER_JOBS)
+    _check_side_inputs(run)
+    watched = [run.given[name] for name in SIDE_INPUTS] + [run.given["input"]] * bool(run.packs)
+    before = {path: content_state(path) for path in watched}
+    if not run_snakemake(run, options, args.snakemake_options):
         return
-    lock = start_run(plan)
-    try:
-        run_with_snakemake(plan, options, lock)
-    finally:
-        lock.release()
-    if all((plan.out / stamp).exists() for stamp in plan.stamps_of(*plan.digests)):
-        log.info(f"Done: see {plan.out / 'clusters.csv'} and {plan.out / 'report.html'}.")
+    if changed := [path for path in before if content_state(path) != before[path]]:
+        raise changed_during_run(changed)
+    log.info(f"Done: see {run.out / 'clusters.csv'} and {run.out / 'report.html'}.")
+
+
+def _check_side_inputs(run: Run) -> None:
+    """So that a bad one stops the run before the long work, not after it."""
+    tables = ("reference", "metadata")
+    with quietly():
+        for name in tables:
+            if run.given[name]:
+                check_label_table(Path(run.given[name]))
+        if run.given["columns"] and not run.given["simulate"]:
+            reference, metadata = (run.given[name] and Path(run.given[name]) for name in tables)
+            check_columns(reference, metadata, run.given["columns"])
+        if run.given["tree"]:
+            read_tree(Path(run.given["tree"]))
+
+
+def _profile_options(profile: str | None) -> list[str]:
+    if profile is None:
+        return []
+    folders = (Path(profile), bundle.PROFILES / profile)
+    found = next((folder.resolve() for folder in folders if any(folder.glob("config*.yaml"))), None)
+    # A user's own profile named slurm may well use another executor.
+    if found == bundle.PROFILES / "slurm" and not find_spec("snakemake_executor_plugin_slurm"):
+        raise UsageError(
+            "The slurm profile needs Snakemake's plugin. "
+            "Install it with: pip install snakemake-executor-plugin-slurm"
+        )
+    return ["--profile", str(found or profile)]

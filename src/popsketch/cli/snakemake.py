@@ -1,113 +1,185 @@
-"""Starting Snakemake on a plan, and showing the user what matters of its progress."""
+"""Running Snakemake in a process of its own, and showing the user what matters of its progress."""
 
+import gc
 import logging
+import multiprocessing
+import os
+import shutil
 import signal
-import subprocess
 import sys
+import threading
 import time
+from argparse import Namespace
 from collections import Counter
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import yaml
+
 from popsketch.core.errors import PopsketchError, UsageError
-from popsketch.pipeline.events import Event, Relay, job_failure
-from popsketch.pipeline.launch import PLANNED
-from popsketch.pipeline.locks import RunLock
-from popsketch.pipeline.plan import Plan, write_plan
+from popsketch.core.events import EVENTS, Event, Outbox, Relay, job_failure
+from popsketch.core.files import write_text
+from popsketch.core.locks import RunLock, make_later_runs_wait
+from popsketch.core.records import STATE
+from popsketch.core.results import check_folder
 from popsketch.settings import bundle
+from popsketch.settings.launch import LOCKED
+from popsketch.settings.run import Run
 
 log = logging.getLogger(__name__)
 
 _DOINGS = {
     "count": "Counting k-mers",
+    "call": "Calling SNPs",
     "snps": "Reading the SNPs",
     "matrix": "Reading the matrix",
     "project": "Projecting",
     "cluster": "Clustering",
     "report": "Writing the report",
 }
-_OWN_OPTIONS = ("--config", "-C", "--configfile", "--configfiles", "-d", "--directory", "-s")
-_SNAKEMAKE_USAGE = 2
+# The command's own lock stands in for Snakemake's, which a killed run would leave behind.
+_USUAL_OPTIONS = ["--nolock", "--rerun-incomplete", "--keep-going", "--scheduler", "greedy"]
+_INSPECTING = (
+    "dryrun lint list_rules list_target_rules print_compilation containerize report reporter dag "
+    "rulegraph filegraph d3dag unlock cleanup_metadata conda_cleanup_envs conda_create_envs_only "
+    "list_conda_envs list_changes list_input_changes list_params_changes list_untracked summary "
+    "detailed_summary archive"
+)
+_PARTIAL = "targets until omit_from touch delete_all_output delete_temp_output"
+_LOG = "logs/snakemake.log"
 _SHOWN_LINES = 12
 _SECONDS_TO_CANCEL = 30
 
 
-def profile_options(profile: str | None, given: list[str]) -> list[str]:
-    if clashes := [option for option in given if option.partition("=")[0] in _OWN_OPTIONS]:
+def run_snakemake(run: Run, options: list[str], users: list[str]) -> bool:
+    """Whether the run is now finished: the user's own options may ask for less, or for a look."""
+    asked = _parsed(users) if users else Namespace()
+
+    def asks(names: str) -> bool:
+        return any(getattr(asked, name, None) for name in names.split())
+
+    if asks("config configfile directory snakefile"):
         raise UsageError(
-            f"popsketch sets Snakemake's {clashes[0]}. Give settings with --configfile."
+            "popsketch sets Snakemake's Snakefile, folder and config. "
+            "Give settings with --configfile, before the --."
         )
-    if profile is None:
-        return given
-    for folder in (Path(profile), bundle.PROFILES / profile):
-        if any(folder.glob("config*.yaml")):
-            _check_plugin(folder)
-            return ["--profile", str(folder.absolute()), *given]
-    return ["--profile", profile, *given]
+    if asks(_INSPECTING) and not asks("report_after_run"):
+        with TemporaryDirectory() as folder:
+            _inspect(_arguments(run, Path(folder), [*options, *users]))
+        return False
+    check_folder(run.out, [_LOG] * (not (run.out / STATE).is_dir()), [run.settings["input"]])
+    lock = RunLock(run.out)
+    try:
+        _execute(run, _arguments(run, run.out / STATE, [*options, *users]), lock)
+    finally:
+        lock.release()
+    return not asks(_PARTIAL)
 
 
-def _check_plugin(profile: Path) -> None:
-    """A user's own profile named slurm may well use another executor."""
-    is_ours = profile.resolve() == bundle.PROFILES / "slurm"
-    if is_ours and not find_spec("snakemake_executor_plugin_slurm"):
-        raise UsageError(
-            "The slurm profile needs Snakemake's plugin. "
-            "Install it with: pip install snakemake-executor-plugin-slurm"
+def _parsed(options: list[str]) -> Namespace:
+    from snakemake.cli import get_argument_parser
+
+    def refuse(message: str) -> None:
+        raise UsageError(f"Snakemake refuses its options: {message}")
+
+    parser = get_argument_parser()
+    parser.error = refuse
+    return parser.parse_args(options)
+
+
+def _arguments(run: Run, folder: Path, options: list[str]) -> list[str]:
+    settings = folder / "settings.yaml"
+    write_text(settings, yaml.safe_dump(run.given))
+    own = ["--configfile", str(settings), "-s", str(bundle.SNAKEFILE), "-d", str(run.out)]
+    # Else Snakemake would take up a profiles/default in whatever folder the user is in.
+    return [*own, *_USUAL_OPTIONS, "--workflow-profile", "none", *options]
+
+
+def _start(target: object, *arguments: object) -> multiprocessing.process.BaseProcess:
+    child = multiprocessing.get_context("fork").Process(target=target, args=arguments)  # type: ignore[arg-type]
+    child.start()
+    return child
+
+
+def _inspect(arguments: list[str]) -> None:
+    child = _start(_snakemake, arguments)
+    child.join()
+    if child.exitcode:
+        raise (UsageError if child.exitcode == UsageError.exit_code else PopsketchError)(
+            "Snakemake failed."
         )
 
 
-def inspect_with_snakemake(plan: Plan, options: list[str]) -> None:
-    with TemporaryDirectory() as folder:
-        write_plan(plan, Path(folder))
-        code = subprocess.run(_command(plan, folder, options), check=False).returncode
-    if code == _SNAKEMAKE_USAGE:
-        raise UsageError("Snakemake refuses its options.")
-    if code:
-        raise PopsketchError("Snakemake failed.")
-
-
-def run_with_snakemake(plan: Plan, options: list[str], lock: RunLock) -> None:
-    events, log_path = plan.state / "events", plan.out / "logs" / "snakemake.log"
+def _execute(run: Run, arguments: list[str], lock: RunLock) -> None:
+    events, log_path = run.out / EVENTS, run.out / _LOG
+    shutil.rmtree(events, ignore_errors=True)
+    events.mkdir()
     log_path.parent.mkdir(exist_ok=True)
-    # A letter in front keeps Snakemake from reading the token as a number.
-    command = _command(plan, f"t{plan.token}", ["--keep-going", "--scheduler", "greedy", *options])
-    with open(log_path, "wb") as stream, Relay(events, _Progress(plan)):
-        # In a session of its own, Snakemake gets one interrupt, from us, and can cancel its jobs.
-        child = subprocess.Popen(command, stdout=stream, stderr=stream, start_new_session=True)
+    child = _start(_snakemake_behind_the_scenes, arguments, run.out, lock)
+    with Relay(events, _Progress(run)):
         try:
-            code = child.wait()
+            child.join()
         except KeyboardInterrupt:
-            if "--profile" in options:
-                child.send_signal(signal.SIGINT)
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(_SECONDS_TO_CANCEL)
+            # The interrupt has Snakemake cancel a cluster's jobs; this host's end with the lock.
+            os.kill(child.pid or 0, signal.SIGINT)
             lock.stop_jobs()
-            child.wait()
+            child.join(_SECONDS_TO_CANCEL)
+            child.kill()
             raise
-    if code:
-        raise job_failure(events) or _snakemake_failure(code, log_path)
+    failure = job_failure(events)
+    shutil.rmtree(events, ignore_errors=True)
+    if child.exitcode:
+        lines = log_path.read_text(errors="replace").strip().splitlines()[-_SHOWN_LINES:]
+        raise failure or PopsketchError("\n".join([f"Snakemake failed. {log_path} ends:", *lines]))
 
 
-def _command(plan: Plan, planned: str, options: list[str]) -> list[str]:
-    own = ["--config", f"{PLANNED}={planned}", "-s", str(bundle.SNAKEFILE), "-d", str(plan.out)]
-    return [sys.executable, str(bundle.SCRIPTS / "launch.py"), *own, *options]
+def _snakemake_behind_the_scenes(arguments: list[str], out: Path, lock: RunLock) -> None:
+    # In a session of its own, Snakemake gets one interrupt, from us, and can cancel its jobs.
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    lock.leave_to_parent()
+    LOCKED.append(lock)
+    make_later_runs_wait(out)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with open(out / _LOG, "wb") as stream:
+        os.dup2(stream.fileno(), 1)
+        os.dup2(stream.fileno(), 2)
+    sys.stdout = sys.stderr = open(2, "w", 1, errors="backslashreplace", closefd=False)  # noqa: SIM115
+    try:
+        _snakemake(arguments)
+    except SystemExit as end:
+        if isinstance(error := end.__cause__, PopsketchError):
+            outbox = Outbox(out / EVENTS, "snakefile")
+            outbox.send("failed", text=str(error), exit_code=error.exit_code)
+        # At an ordinary exit Python would wait for Snakemake's timers.
+        os._exit(end.code if isinstance(end.code, int) else 1)
 
 
-def _snakemake_failure(code: int, log_path: Path) -> PopsketchError:
-    lines = log_path.read_text(errors="replace").strip().splitlines()
-    if code == _SNAKEMAKE_USAGE and lines:
-        return UsageError(f"Snakemake refuses its options: {lines[-1].partition('error: ')[2]}")
-    return PopsketchError(
-        "\n".join([f"Snakemake failed. {log_path} ends:", *lines[-_SHOWN_LINES:]])
-    )
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    with suppress(OSError):
+        os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(_SECONDS_TO_CANCEL)
+    os._exit(1)
+
+
+def _snakemake(arguments: list[str]) -> None:
+    # The command has already said what the Snakefile would.
+    logging.getLogger("popsketch").handlers = [logging.NullHandler()]
+    # Imports make many objects and no garbage.
+    gc.set_threshold(200_000)
+    from snakemake.cli import main
+
+    main(arguments)
 
 
 class _Progress:
-    def __init__(self, plan: Plan) -> None:
-        packs = sum(not (plan.out / pack).exists() for pack in plan.pack_files)
-        self._jobs = {"count": packs, "project": plan.shards}
+    def __init__(self, run: Run) -> None:
+        packs = sum(not pack.counted for pack in run.packs.values())
+        self._jobs = {"count": packs, "project": run.shards}
         self._began, self._started, self._ended = time.monotonic(), set[str](), Counter[str]()
 
     def __call__(self, job: str, event: Event) -> None:

@@ -11,6 +11,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from functools import cache
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,18 @@ def _source_digest(source: str) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
+def check_interface(dispatcher: Any) -> None:
+    """Raise AttributeError or TypeError unless this numba has the private parts used below."""
+    signature(CompileResult._reduce).bind("self")
+    if list(signature(CompileResult._rebuild).parameters)[:2] != ["target_context", "libdata"]:
+        raise TypeError("numba rebuilds compiled code from other arguments")
+    signature(dispatcher._cache.load_overload).bind("sig", "target_context")
+    signature(dispatcher._cache.save_overload).bind("sig", "cres")
+    signature(rtsys.initialize).bind("context")
+    signature(numba.core.serialize.dumps).bind("object")
+    signature(numba.core.codegen.CPUCodegen.magic_tuple).bind("self")
+
+
 class KernelCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
@@ -56,7 +69,7 @@ class KernelCache(NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
         try:
             stored = self._path(sig, target_context.codegen()).read_bytes()
-        except OSError:
+        except (OSError, RuntimeError):  # the latter if the user has no home folder
             return None
         checksum, payload = stored[:32], stored[32:]
         if hashlib.sha256(payload).digest() != checksum:
@@ -69,5 +82,5 @@ class KernelCache(NullCache):
         try:
             with atomic_path(self._path(sig, cres.codegen)) as partial:
                 partial.write_bytes(hashlib.sha256(payload).digest() + payload)
-        except OSError as error:
+        except (OSError, RuntimeError) as error:
             logger.debug("Kernel not cached (%s). Set NUMBA_CACHE_DIR to a writable folder.", error)

@@ -1,12 +1,12 @@
 """The numba options, in one place."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
-
-from popsketch.kernels.cache import KernelCache
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -14,8 +14,21 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use and cache on disk. A kernel may call its own file and `kernels/`."""
     dispatcher = numba.njit(**_OPTIONS)(function)
-    dispatcher._cache = KernelCache(function)
+    try:
+        dispatcher._cache = _cache_type()(function)
+    except (ImportError, AttributeError, TypeError):
+        # Ours builds on numba's private parts. Its own needs a folder that it can write to.
+        with suppress(RuntimeError):
+            dispatcher.enable_caching()
     return dispatcher
+
+
+@cache
+def _cache_type() -> type:
+    from popsketch.kernels.cache import KernelCache, check_interface
+
+    check_interface(numba.njit(lambda: None))
+    return KernelCache
 
 
 def inline(function: Callable[..., Any]) -> Any:

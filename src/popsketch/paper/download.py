@@ -9,9 +9,11 @@ import io
 import logging
 import re
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 from pathlib import Path
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from popsketch.core.errors import InputError
@@ -23,6 +25,8 @@ log = logging.getLogger(__name__)
 
 _TABLE, _NAME, _CLUSTER = "published/isolates.2013.tsv", "Taxon ID", "Strain Cluster (SC)"
 _CONNECTIONS, _TIMEOUT_SECONDS = 4, 120
+_PAUSES_SECONDS = (1, 4, 16, 64)  # before each further try
+_BUSY = (408, 429)
 _ADVICE = "Try again, or point the data set's assemblies and labels at a local copy."
 
 
@@ -41,7 +45,7 @@ def assemblies_checksum(paths: list[Path]) -> str:
     return whole.hexdigest()
 
 
-def download_labels(url: str, sha256: str, path: str) -> None:
+def download_labels(url: str, sha256: str, labels: Path) -> None:
     text = _fetch(f"{url}/{_TABLE}").decode(errors="replace")
     rows = csv.DictReader(io.StringIO(text, newline=None), delimiter="\t", restval="")
     cluster_of = {row.get(_NAME, "").strip(): row.get(_CLUSTER, "").strip() for row in rows}
@@ -50,13 +54,13 @@ def download_labels(url: str, sha256: str, path: str) -> None:
         re.fullmatch(r"[\w-]+", n) for n in cluster_of
     ):
         raise InputError(f"{url}/{_TABLE}: does not match its checksum. {_ADVICE}")
-    write_table(Path(path), ["sample", DOWNLOADED_CLASSES], sorted(cluster_of.items()))
+    write_table(labels, ["sample", DOWNLOADED_CLASSES], sorted(cluster_of.items()))
 
 
-def download_assemblies(url: str, sha256: str, labels: str, folder: str) -> None:
+def download_assemblies(url: str, sha256: str, labels: Path, folder: Path) -> None:
     """An interrupted download resumes. The folder takes its name once all of it is verified."""
     unverified = Path(f"{folder}.unverified")
-    paths = [unverified / f"{row['sample']}.fa" for row in read_own_table(Path(labels))]
+    paths = [unverified / f"{row['sample']}.fa" for row in read_own_table(labels)]
 
     def fetch(path: Path) -> None:
         if not path.exists():
@@ -73,8 +77,13 @@ def download_assemblies(url: str, sha256: str, labels: str, folder: str) -> None
 
 
 def _fetch(url: str) -> bytes:
-    try:
-        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-            return response.read()
-    except (OSError, HTTPException) as error:
-        raise InputError(f"{url}: cannot be downloaded ({error}). {_ADVICE}") from error
+    pauses = list(_PAUSES_SECONDS)
+    while True:
+        try:
+            with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
+                return response.read()
+        except (OSError, HTTPException) as error:
+            is_final = isinstance(error, HTTPError) and error.code < 500 and error.code not in _BUSY
+            if is_final or not pauses:
+                raise InputError(f"{url}: cannot be downloaded ({error}). {_ADVICE}") from error
+            time.sleep(pauses.pop(0))

@@ -17,12 +17,14 @@ from popsketch.methods.flat.kmeans import plain_kmeans
 from popsketch.methods.flat.pca import gram_coordinates, pca
 from popsketch.methods.projection.gram import mirrored
 from popsketch.methods.projection.shard import project_shard
+from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.paper.experiments import SEEDS_A_JOB, Experiment
 from popsketch.samples.labels import read_label_table
 from popsketch.samples.names import match_names
 from popsketch.settings.projection import Spec, choose_spec, sign_dimensions
 from popsketch.sources.interface import open_source
 from popsketch.store.calls import Calls
+from popsketch.store.genotypes import Genotypes, genotypes_of
 from popsketch.store.layout import SHARDS, SURVEY_FILE
 from popsketch.store.survey import read_survey
 
@@ -55,6 +57,10 @@ class TrialRunner:
     def _calls(self) -> Calls:
         return open_source(self._shards, self._survey).calls
 
+    @cached_property
+    def _genotypes(self) -> Genotypes:
+        return genotypes_of(self._calls)
+
     def sums(self, spec: Spec) -> np.ndarray:
         return project_shard(self._shards, self._survey, spec, 0, 1).sums
 
@@ -69,7 +75,8 @@ class TrialRunner:
     def baps_levels(self, seed: int) -> list[np.ndarray]:
         survey = self._survey
         sums = self.sums(choose_spec("rp-baps", survey.kind, len(survey.fitted), None, seed))
-        levels = nested_levels(self._calls.bits, sums.astype(float), len(self.classes), seed)
+        tree, _ = snp_tree(survey.fitted, self._genotypes, sums.astype(float))
+        levels = nested_levels(self._calls.bits, tree, len(self.classes), seed, refits=0)
         return [level.labels for level in levels]
 
     def scored(self, labels: np.ndarray, only: str | None = None, **how: Any) -> Iterator[Trial]:
@@ -87,17 +94,17 @@ class TrialRunner:
             }
 
 
-def run_trials(experiment: dict[str, Any], part: str, path: str) -> None:
+def run_trials(experiment: dict[str, Any], part: str, path: Path) -> None:
     """`part` is the first of a job's seeds, or "exact" for no projection."""
     bench = TrialRunner(Experiment(**experiment))
     if part == "exact":
         points = gram_coordinates(mirrored(bench.sums(Spec("none", 0, 0))))
         trials = bench.scored(depddp(points).labels, method="dePDDP", bandwidth=BANDWIDTH)
         scores = pca(points, 2).scores.tolist()
-        write_json(Path(path), {"trials": list(trials), "components": scores})
+        write_json(path, {"trials": list(trials), "components": scores})
         return
     seeds = range(int(part), min(int(part) + SEEDS_A_JOB, bench.experiment.seeds + 1))
-    write_json(Path(path), {"trials": [trial for seed in seeds for trial in _trials(bench, seed)]})
+    write_json(path, {"trials": [trial for seed in seeds for trial in _trials(bench, seed)]})
 
 
 def _trials(bench: TrialRunner, seed: int) -> Iterator[Trial]:

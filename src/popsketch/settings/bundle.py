@@ -8,7 +8,6 @@ ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[
 SNAKEFILE = ROOT / "workflow" / "Snakefile"
 PROFILES = ROOT / "workflow" / "profiles"
 SCHEMA = ROOT / "workflow" / "schemas" / "config.schema.yaml"
-SCRIPTS = ROOT / "scripts"
 EXAMPLE = ROOT / "config" / "config.yaml"
 PAPER = ROOT / "config" / "paper.yaml"
 PUBLISHED = ROOT / "resources" / "published.tsv"

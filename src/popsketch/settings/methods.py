@@ -5,9 +5,8 @@ from typing import Any
 from popsketch.core.errors import UsageError
 from popsketch.core.kinds import ASSEMBLIES, KINDS, InputKind
 from popsketch.core.limits import MAX_SQUARE_SAMPLES
-from popsketch.pipeline.plan import Plan
 from popsketch.settings.projection import Spec, choose_spec
-from popsketch.store.survey import Survey
+from popsketch.settings.values import changed_settings
 
 LINKAGES = ("single", "complete", "average", "centroid", "ward")
 _KMEANS = ("rp-kmeans", "kmeans")
@@ -33,9 +32,9 @@ def chosen_spec(settings: dict[str, Any], kind: InputKind, samples: int) -> Spec
     return choose_spec(method, kind, samples, epsilon, seed, settings["projection"])
 
 
-def check_method(settings: dict[str, Any], changed: list[str], kind: InputKind) -> None:
+def check_method(settings: dict[str, Any], kind: InputKind) -> None:
     """Refuse a setting that is needed and absent, or changed from its default to no effect."""
-    method = chosen_method(settings, kind)
+    method, changed = chosen_method(settings, kind), changed_settings(settings)
     for name in changed:
         if name in _METHODS_USING and method not in _METHODS_USING[name]:
             raise UsageError(
@@ -82,8 +81,8 @@ def check_size(settings: dict[str, Any], kind: InputKind, samples: int) -> None:
         )
 
 
-def checked_spec(plan: Plan, survey: Survey) -> Spec:
+def checked_spec(settings: dict[str, Any], kind: InputKind, samples: int) -> Spec:
     """Only the survey knows the number of samples, and whether a matrix is one of presence."""
-    check_method(plan.settings, plan.changed, survey.kind)
-    check_size(plan.settings, survey.kind, len(survey.fitted))
-    return chosen_spec(plan.settings, survey.kind, len(survey.fitted))
+    check_method(settings, kind)
+    check_size(settings, kind, samples)
+    return chosen_spec(settings, kind, samples)

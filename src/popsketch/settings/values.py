@@ -23,7 +23,7 @@ _UNSET = ("", "~", "null", "Null", "NULL")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TYPE_NAMES = {
     "string": "one piece of text",
-    "array": "a list of names, such as [a, b]",
+    "array": "a list, such as [a, b]",
     "boolean": "true or false",
     "integer": "a whole number",
     "number": "a number",
@@ -48,12 +48,14 @@ def defaults() -> Settings:
 
 
 def changed_settings(settings: Settings) -> list[str]:
-    return [name for name, default in defaults().items() if settings[name] != default]
+    return [name for name, default in defaults().items() if settings.get(name, default) != default]
 
 
 def read_settings(path: Path) -> Settings:
     """What one file sets. Its relative paths start from its own folder."""
-    return typed_settings(read_yaml(path), path.absolute().parent, f"{path}: ")
+    folder = path.absolute().parent.resolve()
+    folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+    return typed_settings(read_yaml(path), folder, f"{path}: ")
 
 
 def assigned_settings(assignments: Iterable[str]) -> Settings:
@@ -61,9 +63,22 @@ def assigned_settings(assignments: Iterable[str]) -> Settings:
     texts = {}
     for assignment in assignments:
         name, _, text = assignment.partition("=")
-        nested = schema().get(name, {}).get("type") in ("array", "object")
+        nested = schema().get(name, {}).get("type") in ("array", "object") and text[:1] in "[{"
         texts[name] = parse_yaml(text, f"--config {name}") if nested else text
-    return typed_settings(texts, Path.cwd(), "--config: ")
+    return typed_settings(texts, Path(), "--config: ")
+
+
+def config_settings(config: Mapping[str, Any]) -> Settings:
+    """What Snakemake's `config` sets. Its relative paths start from the working folder."""
+    return typed_settings(_as_text(config), Path(), "config: ")
+
+
+def absolute_paths(settings: Settings) -> Settings:
+    """Until here paths are spelt as given, because Snakemake matches files by their spelling."""
+    paths = (name for name, entry in schema().items() if entry.get("format") == "path")
+    return settings | {
+        name: str(Path(settings[name]).absolute()) for name in paths if settings[name]
+    }
 
 
 def typed_settings(texts: Mapping[str, Any], folder: Path, source: str = "") -> Settings:
@@ -97,6 +112,14 @@ def merge_settings(layers: Iterable[Settings]) -> Settings:
     return settings | {"exclude": sorted(set(settings["exclude"]))}
 
 
+def _as_text(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(name): _as_text(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_text, value))
+    return "" if value is None else str(value)
+
+
 def _overlaid(under: Any, over: Any) -> Any:
     if not isinstance(under, dict) or not isinstance(over, dict):
         return over
@@ -117,9 +140,10 @@ def _typed(text: Any, entry: dict[str, Any], folder: Path) -> Any:
     if isinstance(text, list):
         return [_typed(item, entry.get("items", entry), folder) for item in text]
     if entry.get("format") == "path":
-        return str((folder / os.path.expanduser(text)).absolute())
+        return str(folder / os.path.expanduser(text))
     if kind == "array":
-        return [_typed(text, entry["items"], folder)]
+        items = text.split(",") if entry.get("commas") else [text]
+        return [_typed(item.strip(), entry["items"], folder) for item in items]
     if kind == "string" and "enum" not in entry:
         return text
     word = text.strip().lower()

@@ -1,32 +1,33 @@
-"""The jobs up to the projection, one after another in this process."""
+"""The steps up to the projection, one after another in this process."""
 
 from pathlib import Path
 
+from popsketch.core.kinds import MATRIX
 from popsketch.formats.matrix import Matrix
-from popsketch.pipeline.job import Job
-from popsketch.pipeline.plan import Plan
-from popsketch.pipeline.planning import make_plan
-from popsketch.settings.values import Settings, changed_settings
+from popsketch.settings.run import Run, describe_run
+from popsketch.settings.values import Settings
 from popsketch.sources.matrix.build import write_matrix_shard
-from popsketch.steps import projecting, reading, surveying
-from popsketch.store.layout import SHARDS
+from popsketch.steps import counting, projecting, reading, surveying
+from popsketch.store.layout import MATRIX_FILE, SHARDS, SNPS_FILE, SURVEY_FILE
 
 
-def project_here(source: Path | Matrix, settings: Settings, out: Path, threads: int) -> Job:
-    """The job that would cluster next."""
-    settings = settings | {"output": str(out), "shards": 1}
+def project_here(source: Path | Matrix, settings: Settings, out: Path, threads: int) -> Settings:
+    """Write `out/shards` and `out/projection.parquet`, and return the steps' settings."""
+    settings, shards = settings | {"output": str(out)}, out / SHARDS
     if isinstance(source, Matrix):
-        changed = changed_settings(settings)
-        plan = Plan(out, settings, settings, changed, "matrix", {"project": "only"})
-        write_matrix_shard(source, out / SHARDS, "X")
+        run = Run(settings, settings, MATRIX, [])
+        write_matrix_shard(source, shards, "X")
     else:
-        plan = make_plan(settings | {"input": str(source.absolute())}, [], 1)
-        for pack, file in zip(plan.packs, plan.pack_files, strict=True):
-            if not (out / file).exists():
-                reading.count(Job(plan, threads, pack))
-        if not plan.packs:
-            (reading.matrix if plan.kind == "matrix" else reading.snps)(Job(plan, threads, ""))
-    job = Job(plan, threads, "0")
-    for work in (surveying.survey, projecting.project, projecting.add_up):
-        work(job)
-    return job
+        run = describe_run(settings | {"input": str(source)}, jobs=1)
+        for name, pack in run.packs.items():
+            counting.count(run.pack_details(name), out / pack.file)
+        if run.kind.rule == "snps":
+            reading.snps(run.settings, shards / SNPS_FILE, threads)
+        if run.kind.rule == "matrix":
+            reading.matrix(run.settings, shards / MATRIX_FILE)
+    survey, part = shards / SURVEY_FILE, shards / "part.npz"
+    surveying.survey(run.settings, run.kind.name, run.packs_in_use(), survey)
+    projecting.project(run.settings, survey, 0, 1, part)
+    projecting.add_up(run.settings, survey, [part], out / "projection.parquet")
+    part.unlink()
+    return run.settings

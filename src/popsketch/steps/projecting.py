@@ -1,13 +1,15 @@
 """Projecting the shards, and summing the parts."""
 
 import logging
+from pathlib import Path
+from typing import Any
 
 from popsketch.methods.projection.markers import write_markers
 from popsketch.methods.projection.numeric import project_matrix
 from popsketch.methods.projection.parts import describe_whole, read_part, sum_parts, write_part
-from popsketch.pipeline.job import Job
 from popsketch.settings.methods import checked_spec
-from popsketch.store.layout import MARKERS_FILE, SHARDS, SURVEY_FILE
+from popsketch.steps.matching import match_names_in
+from popsketch.store.layout import MARKERS_FILE
 from popsketch.store.survey import read_survey
 from popsketch.store.vector_file import write_vectors
 
@@ -16,34 +18,34 @@ log = logging.getLogger(__name__)
 _SLAB_ROWS = 1024
 
 
-def project(job: Job) -> None:
-    plan, shard, folder = job.plan, int(job.item), job.plan.out / SHARDS
-    survey = read_survey(folder / SURVEY_FILE)
-    spec = checked_spec(plan, survey)
-    if plan.kind == "matrix":
-        part = project_matrix(folder, survey, spec)
+def project(settings: dict[str, Any], verdicts: Path, shard: int, shards: int, part: Path) -> None:
+    survey, folder = read_survey(verdicts), verdicts.parent
+    spec = checked_spec(settings, survey.kind, len(survey.fitted))
+    if shard == 0:
+        # Before the projection is replaced.
+        match_names_in(settings, verdicts)
+    if survey.kind.is_table:
+        write_part(part, project_matrix(folder, survey, spec))
     else:
         from popsketch.methods.projection.shard import project_shard
 
-        part = project_shard(folder, survey, spec, shard, plan.shards)
-    write_part(plan.out / plan.part(shard), part)
+        write_part(part, project_shard(folder, survey, spec, shard, shards))
 
 
-def add_up(job: Job) -> None:
-    plan = job.plan
-    survey = read_survey(plan.out / SHARDS / SURVEY_FILE)
-    spec, samples = checked_spec(plan, survey), survey.fitted
-    parts = (read_part(plan.out / plan.part(shard)) for shard in range(plan.shards))
-    sums, markers = sum_parts(parts, describe_whole(spec, survey.k, samples, plan.shards))
-    if spec.matrix == "none" and plan.kind != "matrix":
+def add_up(settings: dict[str, Any], verdicts: Path, parts: list[Path], projection: Path) -> None:
+    survey = read_survey(verdicts)
+    spec, samples = checked_spec(settings, survey.kind, len(survey.fitted)), survey.fitted
+    whole = describe_whole(spec, survey.k, samples, len(parts))
+    sums, markers = sum_parts(map(read_part, parts), whole)
+    if spec.matrix == "none" and not survey.kind.is_table:
         from popsketch.methods.flat.pca import gram_coordinates
         from popsketch.methods.projection.gram import mirrored
 
         sums = gram_coordinates(mirrored(sums))
     if markers:
-        write_markers(plan.out / SHARDS / MARKERS_FILE, markers, samples)
+        write_markers(verdicts.parent / MARKERS_FILE, markers, samples)
     slabs = (spec.scale * sums[at : at + _SLAB_ROWS] for at in range(0, len(sums), _SLAB_ROWS))
     about = {"kind": survey.kind.name, "k": survey.k, **vars(spec), "dimensions": sums.shape[1]}
-    write_vectors(plan.out / "projection.parquet", samples, slabs, about)
+    write_vectors(projection, samples, slabs, about)
     if spec.matrix != "none":
         log.info(f"Projected {len(samples):,} samples to {spec.dimensions:,} dimensions.")

@@ -4,7 +4,3 @@ jobs: 64
 retries: 2
 latency-wait: 60
 keep-going: true
-# Works with or without Slurm's accounting.
-slurm-status-command: squeue
-slurm-no-account: true
-slurm-init-seconds-before-status-checks: 2

@@ -7,12 +7,15 @@ import json
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from popsketch.core.errors import PopsketchError
+from popsketch.core.records import STATE
 
 Event = dict[str, Any]
+EVENTS = f"{STATE}/events"  # the folder is there only while `popsketch run` follows it
 
 _POLL_SECONDS = 0.1
 
@@ -28,7 +31,7 @@ class Outbox(logging.Handler):
         self.send("message", text=record.getMessage(), level=record.levelno)
 
     def send(self, event: str, **details: Any) -> None:
-        with open(self._path, "a", encoding="ascii") as stream:
+        with suppress(OSError), open(self._path, "a", encoding="ascii") as stream:
             stream.write(json.dumps({"event": event, **details}) + "\n")
 
     def failed_for_good(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from popsketch.pipeline.plan import Plan
+from popsketch.settings.run import Run
 
 _BASE_MB, _BASE_MINUTES = 1000, 15
 # For each GB of input, as if it were compressed: (MB of memory, minutes).
@@ -26,10 +26,10 @@ _BY_ASSEMBLIES = {
 }
 
 
-def resources(plan: Plan, rule: str) -> dict[str, Callable[..., int]]:
-    table = _BY_ASSEMBLIES if plan.packs else _BY_FILE_SIZE
-    size = plan.assemblies / 1000 if plan.packs else plan.input_bytes / 1e9
-    size /= {"count": max(1, len(plan.packs)), "project": plan.shards}.get(rule, 1)
+def resources(run: Run, rule: str) -> dict[str, Callable[..., int]]:
+    table = _BY_ASSEMBLIES if run.packs else _BY_FILE_SIZE
+    size = run.samples / 1000 if run.packs else run.input_bytes / 1e9
+    size /= {"count": max(1, len(run.packs)), "project": run.shards}.get(rule, 1)
     megabytes, minutes = table.get(rule, (0, 0))
     return doubling(_BASE_MB + megabytes * size, _BASE_MINUTES + minutes * size)
 

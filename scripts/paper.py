@@ -1,3 +1,0 @@
-from popsketch.paper.job import run_paper_job
-
-run_paper_job()

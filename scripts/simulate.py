@@ -1,3 +1,0 @@
-from popsketch.pipeline.job import run_job
-
-run_job("popsketch.steps.reading", "simulate", stage="simulate")
