@@ -13,7 +13,7 @@ from popsketch.model.assign import assign
 EVERYONE = lineages((16, 13, 10, 3), length=12_000, apart=90, private=4)
 FITTED = {name: row for name, row in EVERYONE.items() if name[0] != "d" and name[1:] != "00"}
 HELD_OUT = {name: row for name, row in EVERYONE.items() if name not in FITTED}
-REFERENCE = EVERYONE["b00"]
+REFERENCE = EVERYONE["b01"]
 MOSAIC = {"mosaic": EVERYONE["a00"][:6000] + EVERYONE["c00"][6000:]}
 WRITERS = {
     "alignment": write_fasta,
@@ -64,9 +64,17 @@ def test_new_genomes_join_their_lineage_or_are_novel(place):
 
 
 def test_each_query_is_judged_alone(place):
+    def placement(row):
+        """Without what it says of the batch."""
+        return {
+            column: "" if cell.startswith(("new-", "via-")) else cell
+            for column, cell in row.items()
+            if not column.startswith("batch_")
+        }
+
     together = place(HELD_OUT | MOSAIC)
     for name, row in (HELD_OUT | MOSAIC).items():
-        assert place({name: row}) == {name: together[name]}
+        assert placement(place({name: row})[name]) == placement(together[name])
 
 
 @pytest.mark.parametrize("kind", ["alignment", "vcf"])

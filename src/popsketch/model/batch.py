@@ -45,7 +45,13 @@ class Batch:
 class BatchLinks:
     """Gathers a `Batch`. No distance between two fitted genomes is computed."""
 
-    def __init__(self, model: Model, genotypes: Genotypes, placed: np.ndarray) -> None:
+    def __init__(
+        self, model: Model, genotypes: Genotypes, queries: list[str], placed: np.ndarray
+    ) -> None:
+        """`placed` are the rows of `queries` that passed quality control."""
+        row_of = {sample: row for row, sample in enumerate(model.samples)}
+        self._namesake = np.array([row_of.get(queries[row], -1) for row in placed.tolist()], int)
+        self._is_fitted = np.zeros(len(placed), bool)  # a fitted genome, sent again
         self._model, self._genotypes = model, genotypes
         self._fitted, self._rows = np.arange(len(model.samples)), len(model.samples) + placed
         self._overlap, count = Overlap(genotypes.covered, len(model.samples)), len(genotypes)
@@ -67,6 +73,8 @@ class BatchLinks:
             ones, self._fitted, self._genotypes.between(ones, self._fitted)
         )
         self._add(pairs)
+        namesake = self._namesake[run]
+        self._is_fitted[run] = (namesake >= 0) & (pairs.snps[np.arange(len(ones)), namesake] == 0)
         whole = pairs.snps.astype(np.float32) * np.outer(stretch[ones], stretch[self._fitted])
         whole[pairs.snps >= UNRELIABLE] = np.inf
         for column, cut in self._cuts.items():
@@ -132,7 +140,7 @@ class BatchLinks:
             if name:
                 name_of[group[member]].append(name)
         joined = {label: _joined(its) for label, its in name_of.items()}
-        sizes = np.bincount(group)
+        sizes = np.bincount(np.delete(group, self._rows[self._is_fitted]))
         new = set(group[self._rows].tolist()) - joined.keys()
         new = {label for label in new if column == STRAIN or sizes[label] > 1}
         for number, label in enumerate(sorted(new, key=lambda g: (-sizes[g], g)), 1):

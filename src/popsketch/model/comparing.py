@@ -25,7 +25,8 @@ class Comparison:
 def compare_queries(model: Model, queries: Queries, rows: np.ndarray, threads: int) -> Comparison:
     fitted, (distance, whole_distance) = model.calls.bits, np.empty((2, len(rows)))
     nearest, twin = np.full((2, len(rows)), NO_TWIN)
-    links = BatchLinks(model, queries.with_fitted, rows) if queries.with_fitted else None
+    joint = queries.with_fitted
+    links = BatchLinks(model, joint, list(queries.status), rows) if joint else None
     checksums = fitted.sum(axis=(1, 2))
     for run in row_runs(len(rows), len(fitted)):
         if links:
