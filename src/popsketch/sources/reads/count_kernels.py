@@ -18,7 +18,7 @@ from popsketch.kernels.jit import inline, kernel
 TAG_BITS = 6
 FIRST_ROW = 64  # leaves room to look back, and keeps 0 for an empty slot
 LAST_ROW, KMERS, ALLELES = range(3)  # the cells of a table's `sizes`
-_BLOCK = 128  # stretches whose memory is fetched together
+_BLOCK = 64  # stretches whose memory is fetched together
 _AHEAD = 16  # new k-mers whose slots are fetched before they are needed
 
 
@@ -138,7 +138,9 @@ def count_stretches(
                     row = _likely_row(slots, hashes[at])
                     prefetch(spelling, row >> 5)
                     prefetch(starts, row >> 6)
-                    prefetch(steps, row)
+                    reach = stretches[turn + at, 1] - stretches[turn + at, 0] - k
+                    for end in (row - reach, row, row + reach):
+                        prefetch(steps, end)
             position = int(np.int64(stretches[np.uint64(turn), 0]))
             stop = int(np.int64(stretches[np.uint64(turn), 1]))
             gap, fetched, row = k, position, 0

@@ -1,0 +1,176 @@
+"""How well and how fast popsketch takes reads, made from ma616's assemblies.
+
+The inputs are made once, in about six minutes, and kept in the work folder (3 GB).
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from reads_inputs import DEPTHS, ReadSets
+
+from popsketch.core.files import open_input
+from popsketch.core.tables import read_own_table
+from popsketch.evaluate.metrics import compare
+
+_POPSKETCH = Path(sys.executable).parent / "popsketch"
+_COLUMNS = ("level_1", "level_2", "strain")
+_SLOW_SAMPLES = 8  # for the cases whose reads are dear to make or count
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float  # of the largest single process
+
+
+def placing(sets: ReadSets, cores: int) -> None:
+    """Each read set beside its own assembly, in a model of all 616 assemblies."""
+    fit = _popsketch("run", sets.assemblies, out=sets.work / "all", cores=cores)
+    fitted = _rows(fit / "clusters.csv")
+    cases = {f"Illumina {d}x": {n: sets.illumina(n, d) for n in sets.names} for d in DEPTHS}
+    for depth in (15, 30):
+        names = sets.names[:: len(sets.names) // _SLOW_SAMPLES]
+        cases[f"2% errors {depth}x"] = {name: sets.nanopore(name, depth) for name in names}
+    for case, samples in cases.items():
+        sheet = _sheet(sets.work, {f"{name} reads": files for name, files in samples.items()})
+        out = _popsketch("assign", fit, sheet, out=sets.work / "placed", cores=cores)
+        placed = _rows(out / "clusters.csv")
+        pairs = {(r["sample"], r["neighbour"]): r for r in read_own_table(out / "neighbours.tsv")}
+        snps = Counter(pairs.get((f"{n} reads", n), {}).get("snps", "far") for n in samples)
+        same = {c: sum(placed[f"{n} reads"][c] == fitted[n][c] for n in samples) for c in _COLUMNS}
+        print(
+            f"{case}, {len(samples)} samples: by SNPs from its assembly {dict(snps)}; same {same}"
+        )
+
+
+def halves(sets: ReadSets, cores: int) -> None:
+    """64 assemblies, against the same genomes with every second one given as reads."""
+    genomes = {name: [sets.assembly(name)] for name in sets.genomes}
+    out = _popsketch("run", _sheet(sets.work, genomes), out=sets.work / "whole", cores=cores)
+    whole = _rows(out / "clusters.csv")
+    for depth in DEPTHS:
+        sheet = _sheet(sets.work, genomes | {n: sets.illumina(n, depth) for n in sets.names})
+        half = _rows(_popsketch("run", sheet, out=sets.work / "half", cores=cores) / "clusters.csv")
+        for column in _COLUMNS:
+            found = compare([half[n][column] for n in whole], [whole[n][column] for n in whole])
+            print(f"{depth}x, {column}: ARI {found.ari:.3f} on {found.classes} clusters")
+
+
+def mixtures(sets: ReadSets, cores: int) -> None:
+    """Verdicts on read sets at 30x to which reads of another lineage are added."""
+    names = sets.names[:: len(sets.names) // _SLOW_SAMPLES]
+    fit = _popsketch("run", sets.assemblies, out=sets.work / "all", cores=cores)
+    for share in (0.03, 0.05, 0.1):
+        samples = {
+            f"{name} mixed": [
+                *sets.illumina(name, 30),
+                sets.some_reads(other, 30 * share / (1 - share)),
+            ]
+            for name, other in zip(names, names[3:] + names[:3], strict=True)
+        }
+        sheet = _sheet(sets.work, samples)
+        out = _popsketch("assign", fit, sheet, out=sets.work / "placed", cores=cores)
+        verdicts = Counter(row["status"] for row in read_own_table(out / "qc.tsv"))
+        print(f"Second strain at {share:.0%}: {dict(verdicts)}")
+
+
+def speed(sets: ReadSets, cores: int) -> None:
+    """A whole run on the 32 read sets at 50x, beside inflating them and beside two peers."""
+    samples, out = {name: sets.illumina(name, 50) for name in sets.names}, sets.work / "timed"
+    warm_up = _sheet(sets.work, {name: sets.illumina(name, 15) for name in sets.names[::8]})
+    _popsketch("run", warm_up, out=out, cores=cores)
+    shutil.rmtree(out)
+    run = [_POPSKETCH, "run", sets.work / "illumina", "-o", out, "--cores", cores]
+    costs = {"popsketch run": _timed([run], 1)}
+    began, cpu = time.monotonic(), time.process_time()
+    with ThreadPoolExecutor(cores) as pool:
+        list(pool.map(_inflate, [file for files in samples.values() for file in files]))
+    costs["inflating alone"] = Cost(time.monotonic() - began, time.process_time() - cpu, 0)
+    mash = ["mash", "sketch", "-r", "-m", 5, "-o"]  # it reads on one thread
+    costs["mash sketch"] = _timed([[*mash, out / n, *files] for n, files in samples.items()], cores)
+    for name, files in samples.items():
+        (out / f"{name}.list").write_text("".join(f"{file}\n" for file in files))
+    kmc = ["kmc", "-k21", "-ci5", f"-t{cores}", "-r", "-hp"]
+    costs["kmc"] = _timed([[*kmc, f"@{out / n}.list", out / "kmc", out] for n in samples], 1)
+    print("| Tool | Seconds | CPU seconds | ÷ popsketch | Largest job, MB |\n|---|---|---|---|---|")
+    for tool, (seconds, cpu, peak) in costs.items():
+        ratio = seconds / costs["popsketch run"].seconds
+        print(f"| {tool} | {seconds:.1f} | {cpu:.1f} | {ratio:.2f} | {peak:,.0f} |")
+
+
+def depths(sets: ReadSets, cores: int) -> None:
+    """One genome of `popsketch simulate`, at 100x and at 500x."""
+    for depth in (100, 500):
+        folder, out = sets.work / f"depth-{depth}", sets.work / "deep"
+        if not (folder / "truth.tsv").exists():
+            recipe = f"--samples 1 --lineages 1 --formats reads --depth {depth}".split()
+            _timed([[_POPSKETCH, "simulate", "-o", folder, *recipe]], 1)
+        shutil.rmtree(out, ignore_errors=True)
+        cost = _timed([[_POPSKETCH, "run", folder / "reads", "-o", out, "--cores", cores]], 1)
+        print(f"{depth}x: {cost.cpu_seconds:.1f} CPU seconds, largest job {cost.peak_mb:,.0f} MB")
+
+
+def _popsketch(*arguments: object, out: Path, cores: int) -> Path:
+    _timed([[_POPSKETCH, *arguments, "-o", out, "--cores", cores]], 1)
+    return out
+
+
+def _timed(commands: Iterable[list[object]], at_once: int) -> Cost:
+    def run(command: list[object]) -> tuple[float, float]:
+        words = list(map(str, command))
+        with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:
+            assert child.stdout
+            output = child.stdout.read()
+            _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit(f"{words[0]} failed:\n{output.decode()}")
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+
+    began = time.monotonic()
+    with ThreadPoolExecutor(at_once) as pool:
+        cpu, peaks = zip(*pool.map(run, commands), strict=True)
+    return Cost(time.monotonic() - began, sum(cpu), max(peaks))
+
+
+def _inflate(file: Path) -> None:
+    with open_input(file) as stream:
+        while stream.read(1 << 19):
+            pass
+
+
+def _sheet(folder: Path, samples: Mapping[str, list[Path]]) -> Path:
+    rows = [f"{name}\t{file}\n" for name, files in samples.items() for file in files]
+    (folder / "sheet.tsv").write_text("".join(["sample\tpath\n", *rows]))
+    return folder / "sheet.tsv"
+
+
+def _rows(path: Path) -> dict[str, dict[str, str]]:
+    return {row["sample"]: row for row in read_own_table(path)}
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (placing, halves, mixtures, speed, depths)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--assemblies", type=Path, required=True, help="ma616's, unpacked")
+    parser.add_argument("--labels", type=Path, required=True, help="ma616's labels.tsv")
+    parser.add_argument("--work", type=Path, default=Path("results/benchmarks/reads"))
+    parser.add_argument("--cores", type=int, default=2)
+    args = parser.parse_args()
+    args.work.mkdir(parents=True, exist_ok=True)
+    sets = ReadSets(args.assemblies.absolute(), args.labels, args.work.absolute())
+    for name in args.parts:
+        parts[name](sets, args.cores)
+
+
+if __name__ == "__main__":
+    main()
