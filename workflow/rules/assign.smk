@@ -28,7 +28,10 @@ rule assign:
     params:
         step="steps.assigning.assign",
         version=1,
-        settings={name: batch[name] for name in ("model", "queries", "missing_as_reference")},
+        settings={
+            name: batch[name]
+            for name in ("model", "queries", "missing_as_reference", "metadata", "columns")
+        },
         state=lambda wildcards: run_digest(),
         context=context,
     script:

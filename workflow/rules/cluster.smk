@@ -1,8 +1,12 @@
 fit_results = ["clusters.csv", "qc.tsv", "fit.json", "dendrogram.nwk"]
 if run.method == "rp-baps":
     fit_results += ["model/model.json", "model/genomes.parquet", "model/loci.parquet"]
+if not run.kind.is_table:
+    fit_results += ["tree.nwk", "neighbours.tsv", "links.tsv"]
+if not run.kind.is_table and run.method == "rp-baps" and settings["loci"] != "kmers":
+    fit_results += ["defining_snps.tsv"]
 if settings["previous"]:
-    fit_results += ["changes.tsv"]
+    fit_results += ["changes.tsv", "moved.tsv"]
 if settings["components"]:
     fit_results += ["components.tsv", "explained_variance.tsv"]
 
@@ -26,7 +30,7 @@ rule cluster:
         **needs.resources(run, "cluster"),
     params:
         step="steps.clustering.cluster",
-        version=1,
+        version=2,
         settings=run.using(
             "method",
             "projection",

@@ -9,7 +9,7 @@ from popsketch.cli.cores import add_cores, chosen_cores
 from popsketch.core.locks import RunLock
 from popsketch.core.results import recording
 from popsketch.settings.assignment import check_assignment
-from popsketch.settings.values import merge_settings
+from popsketch.settings.values import merge_settings, typed_settings
 
 log = logging.getLogger(__name__)
 
@@ -30,13 +30,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="read a VCF's missing genotypes as the reference base",
     )
+    parser.add_argument(
+        "--metadata", metavar="TABLE", help="a table of the samples' details, to show in the report"
+    )
+    parser.add_argument("--columns", metavar="A,B", help="the columns of the metadata to show")
     add_cores(parser)
 
 
 def execute(args: argparse.Namespace) -> None:
     out, cores = args.output, chosen_cores(args)
     paths = {"model": str(args.model), "queries": str(args.input), "output": str(out)}
-    settings = merge_settings([paths, {"missing_as_reference": args.missing_as_reference}])
+    shown = {name: text for name in ("metadata", "columns") if (text := getattr(args, name))}
+    reading = {"missing_as_reference": args.missing_as_reference}
+    settings = merge_settings([paths, reading, typed_settings(shown, Path.cwd())])
     check_assignment(settings)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", str(cores))
 

@@ -14,6 +14,7 @@ from popsketch.core.wording import a_few
 _COMMANDS = {
     "run": "sort genomes into nested populations",
     "assign": "place new genomes in the clusters of an earlier run",
+    "distances": "print the SNP distances between the genomes of a run",
     "evaluate": "score clusters against reference labels",
     "simulate": "make a population with known lineages",
 }
@@ -63,7 +64,7 @@ def _parser(chosen: list[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"popsketch {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, text in _COMMANDS.items():
-        command = commands.add_parser(name, help=text, description=f"{text.capitalize()}.")
+        command = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
         if name in chosen:
             module = import_module(f"popsketch.cli.{name}")
             module.add_arguments(command)

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from popsketch.core.errors import InputError
+from popsketch.core.model_index import INDEX, MODEL
 from popsketch.core.wording import a_few
 from popsketch.methods.neighbours.pairs import UNRELIABLE, row_runs
 from popsketch.methods.neighbours.search import PairSearch
 from popsketch.model.folder import read_model
-from popsketch.model.index import INDEX, MODEL
 from popsketch.model.relatives import PairTable, pair_tables
 from popsketch.sources.interface import open_source
 from popsketch.store.genotypes import Genotypes

@@ -15,9 +15,10 @@ from popsketch import __version__
 from popsketch.core.errors import DamagedFileError, InputError
 from popsketch.core.files import atomic_path, checksum, write_json
 from popsketch.core.kinds import KINDS
+from popsketch.core.model_index import INDEX, find_model
 from popsketch.model.contents import Model
 from popsketch.model.fit.names import Naming, level_column
-from popsketch.model.index import FORMAT_VERSION, INDEX, find_model, read_index, with_checksum
+from popsketch.model.index import FORMAT_VERSION, read_index, with_checksum
 from popsketch.model.relatives import PairTable
 from popsketch.sources.interface import source_type
 from popsketch.store.calls import Calls

@@ -1,4 +1,4 @@
-"""`model.json`, which vouches for the rest of a model. Cheap to import: the Snakefile does."""
+"""`model.json`, which vouches for the rest of a model."""
 
 import json
 from pathlib import Path
@@ -8,19 +8,9 @@ from isal.isal_zlib import crc32
 
 from popsketch.core.errors import DamagedFileError, InputError
 from popsketch.core.files import read_json
+from popsketch.core.model_index import INDEX
 
 FORMAT_VERSION = 2
-MODEL = "model"
-INDEX = "model.json"
-
-
-def find_model(path: Path) -> Path:
-    for folder in (path, path / MODEL):
-        if (folder / INDEX).is_file():
-            return folder
-    raise InputError(
-        f"{path}: holds no model ({INDEX}). Give a finished rp-baps run's folder, or its model/."
-    )
 
 
 def with_checksum(index: dict[str, Any]) -> dict[str, Any]:

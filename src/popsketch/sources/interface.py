@@ -99,6 +99,10 @@ class Source(ABC):
         """Columns of a table that say where some loci of `calls` are."""
         return {}
 
+    def constant_bases(self) -> list[int]:
+        """How many of the sites that do not vary among the fitted samples are A, C, G and T."""
+        return [0, 0, 0, 0]
+
     def metric(self, sums: np.ndarray, spec: Spec) -> Distance:
         """`sums` is the fitted samples' projection, before scaling."""
         return CallDistance(self.calls, self.survey.kind.unit, self.sites_per_locus)

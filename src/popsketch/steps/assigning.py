@@ -6,11 +6,16 @@ from typing import Any
 
 from popsketch.core.records import STATE
 from popsketch.core.results import install
+from popsketch.core.versions import versions
 from popsketch.model.assign import assign as assign_into
+from popsketch.settings.assignment import batch_identity
 
 
 def assign(settings: dict[str, Any], out: Path, threads: int) -> list[Path]:
     model, queries = Path(settings["model"]), Path(settings["queries"])
+    provenance = {"batch": batch_identity(settings), "versions": versions()}
     with TemporaryDirectory(dir=out / STATE) as staged:
-        assign_into(model, queries, Path(staged), settings["missing_as_reference"], threads)
+        assign_into(
+            model, queries, Path(staged), settings["missing_as_reference"], threads, provenance
+        )
         return install(Path(staged), out)

@@ -1,38 +1,29 @@
 """Clustering, and all that needs the calls while they are in memory."""
 
-import logging
-import platform
 from contextlib import suppress
 from dataclasses import fields
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from popsketch import __version__
 from popsketch.core.errors import InputError
-from popsketch.core.files import write_json, write_text
-from popsketch.core.tables import write_table
-from popsketch.formats.newick import format_newick
+from popsketch.core.files import write_json
+from popsketch.core.model_index import MODEL
+from popsketch.core.versions import versions
 from popsketch.model.contents import model_of
-from popsketch.model.fit.changes import CHANGES_HEADER, change_rows
+from popsketch.model.findings import about_relatives, run_notes
 from popsketch.model.fit.data import load_data
 from popsketch.model.fit.methods import Options
 from popsketch.model.fit.names import Naming
 from popsketch.model.fit.result import Fit, fit
-from popsketch.model.fit.tables import summary_rows, write_components, write_fit_clusters
 from popsketch.model.folder import read_naming, write_model
-from popsketch.model.index import MODEL
+from popsketch.model.relatives import Relatives, find_relatives
+from popsketch.model.writing import described_clusters, write_changes, write_results
 from popsketch.settings.methods import checked_spec, chosen_method
 from popsketch.settings.projection import EPSILON
 from popsketch.settings.run import models_with_names
 from popsketch.sources.interface import open_source
 from popsketch.steps.evaluate import DESCRIPTIONS
 from popsketch.store.survey import read_survey, write_qc
-
-log = logging.getLogger(__name__)
-
-
-_PACKAGES = ("numpy", "scipy", "numba", "pyarrow")
 
 
 def fit_projected(
@@ -59,23 +50,16 @@ def cluster(
         else Naming()
     )
     found = fit_projected(settings, verdicts, projection, earlier, threads)
-    write_qc(found.data.survey, staged / "qc.tsv")
-    data, options = found.data, found.options
-    if options.method == "rp-baps":
-        write_model(model_of(found, earlier, settings["qc"]), staged / MODEL)
-    if settings["previous"]:
-        rows = change_rows(data.samples, found.clustering.labels, found.names, earlier)
-        write_table(staged / "changes.tsv", CHANGES_HEADER, rows)
-    if found.clustering.components:
-        write_components(staged, data.samples, found.clustering.components)
-    write_text(staged / "dendrogram.nwk", format_newick(found.clustering.dendrogram))
-    write_json(staged / DESCRIPTIONS, summary_rows(found))
-    write_json(staged / "fit.json", _about(settings, found))
-    write_fit_clusters(staged / "clusters.csv", found)
-    for note in found.notes():
-        log.info(note)
-    counts = (f"{len(names):,} at level {at}" for at, names in enumerate(found.names, 1))
-    log.info(f"Clusters by {options.method}: {', '.join(counts)}.")
+    data, relatives = found.data, None
+    if genotypes := data.source.genotypes:
+        relatives = find_relatives(genotypes, data.samples, settings["snps"], earlier)
+    write_qc(data.survey, staged / "qc.tsv")
+    if found.options.method == "rp-baps":
+        write_model(model_of(found, earlier, settings["qc"], relatives), staged / MODEL)
+    moved = write_changes(staged, found, relatives, earlier) if settings["previous"] else None
+    write_results(staged, found, relatives)
+    write_json(staged / DESCRIPTIONS, described_clusters(found, relatives))
+    write_json(staged / "fit.json", _about(settings, found, relatives, moved))
 
 
 def _earlier_names(previous: Path, out: Path) -> Naming:
@@ -86,7 +70,9 @@ def _earlier_names(previous: Path, out: Path) -> Naming:
     return read_naming(last)
 
 
-def _about(settings: dict[str, Any], found: Fit) -> dict[str, object]:
+def _about(
+    settings: dict[str, Any], found: Fit, relatives: Relatives | None, moved: int | None
+) -> dict[str, object]:
     data, options, components = found.data, found.options, found.clustering.components
     levels = zip(found.names, found.clustering.levels, strict=True)
     return {
@@ -104,7 +90,9 @@ def _about(settings: dict[str, Any], found: Fit) -> dict[str, object]:
             {"level": at, "clusters": len(names), "baps_score": level.score}
             for at, (names, level) in enumerate(levels, 1)
         ],
-        "notes": found.notes(),
-        "versions": {"popsketch": __version__, "Python": platform.python_version()}
-        | {package: version(package) for package in _PACKAGES},
+        **(about_relatives(relatives) if relatives else {}),
+        "tree": found.clustering.tree_method if relatives else None,
+        "moved": moved,
+        "notes": run_notes(found, relatives),
+        "versions": versions(),
     }

@@ -69,10 +69,3 @@ def _change(overlap: Overlap, label: int, name: str) -> str:
     if any(overlap.carried_on(heir) is None for heir in overlap.heirs[absorbed[0]]):
         return "split"
     return "kept" if absorbed[0] == name else "renamed"
-
-
-def change_rows(
-    samples: list[str], levels: list[np.ndarray], names: list[list[str]], earlier: Naming
-) -> Iterator[tuple]:
-    named = ([its[label] for label in labels] for labels, its in zip(levels, names, strict=True))
-    return cluster_changes(samples, {f"level_{n}": its for n, its in enumerate(named, 1)}, earlier)

@@ -41,7 +41,7 @@ class QueryCalls:
 
 
 def query_calls(file: IndicatorFile, sites: Sites, known: Sites, loci: list[Calls]) -> QueryCalls:
-    """`file` has a row for every base that is called at `sites`, which include the `known` ones."""
+    """`file` has a row for every base that is called at one of the queries' `sites`."""
     held = file.metadata["samples"]
     samples, everyone = sorted(held), sample_mask(held, set(held))
     sample_bits, constant = sample_bits_of(held, samples), known.site[known.constant < VARIABLE]
@@ -98,8 +98,7 @@ def _planes(
             end = int(at[-1]) + 1 if len(at) else done
         for first in range(done, end, step := max(1, _RUN_WORDS // file.words)):
             rows = slice(first, min(first + step, end))
-            run = np.zeros((rows.stop - first, 3, file.words), np.uint64)
-            run[:, MISSING] = _ALL
+            run = _without_calls(sites, known, fitted_base, rows, file.words)
             here = slice(
                 ids.searchsorted(known.site[first]),
                 ids.searchsorted(known.site[rows.stop - 1], "right"),
@@ -107,6 +106,20 @@ def _planes(
             run[known.site[rows].searchsorted(ids[here])] = planes[here]
             yield rows, run
         done = end
+
+
+def _without_calls(
+    sites: Sites, known: Sites, fitted_base: np.ndarray, rows: slice, words: int
+) -> np.ndarray:
+    """A site that a VCF lacks is the reference base. One that it has with no call is missing."""
+    reference = known.reference[rows]
+    lacked = reference != UNKNOWN_BASE
+    lacked[lacked] = ~find(sites.site, known.site[rows][lacked])[0]
+    code = np.where(lacked, reference ^ fitted_base[rows], 0)
+    planes = np.zeros((len(code), 3, words), np.uint64)
+    for plane, chosen in ((MISSING, ~lacked), (LOW, code & 1 > 0), (HIGH, code & 2 > 0)):
+        planes[chosen, plane] = _ALL
+    return planes
 
 
 def with_fitted(queries: QueryCalls, variable: Calls, gaps: Gaps, threads: int) -> Genotypes:

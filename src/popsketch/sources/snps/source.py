@@ -111,6 +111,9 @@ class SnpSource(Source):
         contigs = [sites.contigs[contig] for contig in sites.contig[at].tolist()]
         return {"contig": contigs, "position": sites.position[at].tolist()}
 
+    def constant_bases(self) -> list[int]:
+        return np.bincount(self._sites_and_gaps[0].constant, minlength=4)[:4].tolist()
+
     def reference(self, sums: np.ndarray, spec: Spec) -> SnpReference:
         sites, gaps = self._sites_and_gaps
         return SnpReference(self.survey.kind, sites, self.sites_per_locus, gaps, self._unsampled)
