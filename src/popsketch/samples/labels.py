@@ -43,14 +43,15 @@ def read_label_table(path: Path, samples: Iterable[str] | None = None) -> LabelT
     known, order = NameFinder(samples or ()), count()
 
     def worksheet_evidence(rows: list[Row]) -> tuple[object, ...]:
-        named = len(known.among({cell for row in rows for cell in row.cells}))
+        columns = [list(cells) for cells in zip(*(row.raw for row in rows), strict=True)]
+        named = max(map(len, known.in_columns(columns))) if known.names else 0
         return named, sum(len(row.cells) > 1 for row in rows[:20]) > 1, named or -next(order)
 
     with open_table(path, worksheet_evidence=worksheet_evidence) as table:
         header, body = split_header(table)
         rows = held_rows(path, body, limits.MAX_SAMPLES)
-    whole = {row.cell(0) for row in rows if len(row.raw) == len(header.raw)}
-    rows = list(without_comments(table, rows, known.names or whole))
+    whole = (row.cell(0) for row in rows if len(row.raw) == len(header.raw))
+    rows = list(without_comments(table, rows, known.names or set(whole)))
     if not rows:
         raise InputError(f"{path}: has no rows below its header. Give a row for each sample.")
     names_at = _matching_column(path, header, rows, known)
@@ -78,14 +79,15 @@ def _matching_column(path: Path, header: Row, rows: list[Row], known: NameFinder
     if not known.names:
         return None
     columns = [[row.cell(at) for row in rows] for at in range(len(header.raw))]
-    found = [known.among(set(cells)) for cells in columns]
+    found = known.in_columns(columns)
     most = max(map(len, found))
     evidence: dict[int, tuple[int, bool, bool]] = {}
     readings = set()
     for at, cells in enumerate(columns):
         # Two columns that give each row the same sample are no choice.
-        reading = tuple(map(found[at].get, cells))
-        if 2 * len(found[at]) > most and (reading not in readings or _is_headed(header, at)):
+        fits = 2 * len(found[at]) > most
+        reading = tuple(map(found[at].get, cells)) if fits else ()
+        if fits and (reading not in readings or _is_headed(header, at)):
             readings.add(reading)
             named = [name for name in reading if name]
             heading = heading_evidence(header.cell(at))
@@ -120,11 +122,12 @@ def _likeliest_column(header: Row, rows: list[Row]) -> int:
 def _check_header(
     path: Path, header: Row, rows: list[Row], names_at: int | None, known: NameFinder
 ) -> None:
-    if names_at is not None and not any(map(str.isdigit, header.cell(names_at))):
-        is_data = not _is_headed(header, names_at) and bool(known.among([header.cell(names_at)]))
-    else:
-        is_data = sample_column(header.cells) is None and looks_like_data(header, rows[:200])
-        is_data |= names_at is not None and bool(known.among([header.cell(names_at)]))
+    if sample_column(header.cells) is not None:
+        return
+    is_data = looks_like_data(header, rows[:200])
+    if names_at is not None:  # a word above the names is a heading, unless it names a sample
+        title = header.cell(names_at)
+        is_data = title in known.names or (is_data and any(map(str.isdigit, title)))
     if is_data:
         raise InputError(
             f"{path}, line {header.line}: holds labels where a header should be. "

@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 
 from popsketch.core.errors import InputError
@@ -33,8 +33,9 @@ _ADDED = re.compile(
     r"(?i)([._](contigs|scaffolds|assembly|genomic|consensus|aligned|sorted|dedup|trimmed"
     r"|spades|skesa|shovill|unicycler|velvet|snippy))+$"
 )
+_PROBES = 200
 _ACCESSION = re.compile(r"GC[AF]_\d{9}[._]\d+(?!\d)")
-_COMPRESSION = re.compile(r"\.(gz|bgz|bz2|xz|zst|zstd)$", re.IGNORECASE)
+_COMPRESSION = frozenset({"gz", "bgz", "bz2", "xz", "zst", "zstd"})
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class NameMatch:
 
 def split_ending(file_name: str) -> tuple[str, str]:
     """`x.1.FNA.gz` gives `x.1` and `.fna`."""
-    stem, dot, ending = _COMPRESSION.sub("", file_name).rpartition(".")
+    stem, dot, ending = file_name.rpartition(".")
+    if dot and ending.lower() in _COMPRESSION:
+        stem, dot, ending = stem.rpartition(".")
     return (stem, dot + ending.lower()) if stem else (dot + ending, "")
 
 
@@ -72,6 +75,8 @@ def _as_typed(name: str) -> str:
 def _less_ending(name: str) -> str:
     """Less a file's folder and endings. Parsnp adds `.ref` to its reference's."""
     name = _as_typed(name)
+    if "." not in name:
+        return name
     *folders, stem = re.split(r"[/\\]", name.removesuffix(".ref"))
     if file_ending(stem) not in SAMPLE_ENDINGS:
         return name.removesuffix(".ref")
@@ -123,12 +128,28 @@ class NameFinder:
 
     def __init__(self, samples: Iterable[str]) -> None:
         self.names = frozenset(samples)
-        self._forms = [(cache(ours), theirs) for ours, theirs in _FORMS]
+
+    @cached_property
+    def _loose_names(self) -> set[str]:
+        return {form(name) for name in self.names for form in (_loosest, _less_folder)}
+
+    def in_columns(self, columns: list[list[str]]) -> list[dict[str, str]]:
+        """`among` for each column. Loose forms are slow, so they are tried only where needed."""
+        exact = [{name: name for name in self.names.intersection(cells)} for cells in columns]
+        if any(2 * len(found) > min(len(self.names), len(columns[0])) for found in exact):
+            return exact
+        step = 1 + len(columns[0]) // (_PROBES * max(1, len(columns[0]) // len(self.names)))
+        return [
+            self.among(cells)
+            if found or not self._loose_names.isdisjoint(map(_less_folder, set(cells[::step])))
+            else found
+            for cells, found in zip(columns, exact, strict=True)
+        ]
 
     def among(self, others: Iterable[str]) -> dict[str, str]:
         """Other name -> sample: exactly, then by ever looser forms, unique on both sides."""
         absent, extra, found = set(self.names), set(others), {}
-        for our_form, their_form in self._forms:
+        for our_form, their_form in _FORMS:
             if not absent or not extra:
                 break
             ours, theirs = _unique_forms(absent, our_form), _unique_forms(extra, their_form)
