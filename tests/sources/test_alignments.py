@@ -77,6 +77,29 @@ def test_zstd_and_bgzip(name, opener, tmp_path):
     assert read(tmp_path, (tmp_path / name).read_bytes()) == variable_columns(POPULATION)
 
 
+@given(
+    st.randoms(use_true_random=True),
+    st.sampled_from(["phylip", "phylip-sequential", "phylip-relaxed"]),
+    st.sampled_from([10, 25, 60]),
+)
+def test_phylip_is_read_as_biopython_reads_it(tmp_path_factory, random, kind, width):
+    length, longest = random.choice([20, 50, 100, 137]), 30 if "relaxed" in kind else 10
+    rows = {
+        f"ERR{at}".ljust(random.choice([4, 10, longest]), "0"): "".join(
+            random.choices("ACGTN-", k=length)
+        )
+        for at in range(random.randint(2, 6))
+    }
+    text = format(AlignIO.read(io.StringIO(fasta(rows)), "fasta"), kind)
+    if kind == "phylip-sequential":
+        text = f"{len(rows)} {length}\n" + "".join(
+            f"{name:10}" + "".join(row[at : at + width] + "\n" for at in range(0, length, width))
+            for name, row in rows.items()
+        )
+    theirs = {record.id: str(record.seq) for record in AlignIO.read(io.StringIO(text), kind)}
+    assert read(tmp_path_factory.mktemp("any"), text) == variable_columns(theirs)
+
+
 def test_exclusion_comes_before_sites_are_chosen(tmp_path, caplog):
     caplog.set_level("INFO")
     content = CLEAN + fasta({"Reference": "T" * 130})
@@ -100,10 +123,12 @@ def test_exclusion_comes_before_sites_are_chosen(tmp_path, caplog):
         (">1|a:1-4 + x\nACGT\n>2|b:1-4 + x\nACGA\n=\n", "XMFA"),
         ("> 1:1-4 + a.fa\nACGT\n> 2:1-4 + b.fa\nACGA\n=\n", "XMFA"),
         ("CHR\tPOS\tREF\ta\nchr\t5\tA\tC\n", "core.tab. Give the core.aln"),
+        ("2 6\na ACG\nTAC\nb ACG\nTA\n", "record 2 does not have the 6"),
+        ("2 4\na MK\nb MK\nLE\nFP\n", "protein"),
         ("3\na 0 1 2\nb 1 0 3\nc 2 3 0\n", "distances"),
         ("@read\nACGT\n+\nIIII\n", "is not an alignment"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_bad_files_are_refused_and_leave_nothing(content, message, tmp_path):
     with pytest.raises(InputError, match=f"in.fa.*{message}"):

@@ -1,13 +1,14 @@
-shard_files = [out("shards/snps.parquet"), out("shards/sites.parquet")]
+shard_files = [out("shards/snps.parquet"), out("shards/sites.parquet"), out("shards/gaps.parquet")]
 
 
 rule snps:
-    """Stream an alignment or a VCF into the SNP shard."""
+    """Stream an alignment, a VCF or one-sample VCFs into the SNP shard."""
     input:
         out("simulated/snps.fa") if settings["simulate"] else given(*run.files),
     output:
         shard=out("shards/snps.parquet"),
         sites=out("shards/sites.parquet"),
+        gaps=out("shards/gaps.parquet"),
     log:
         out("logs/snps.log"),
     conda:
@@ -17,7 +18,7 @@ rule snps:
         **needs.resources(run, "snps"),
     params:
         step="steps.reading.snps",
-        version=1,
+        version=2,
         settings=run.using("input", "exclude", "missing_as_reference"),
         reads=lambda wildcards: run.input_states(),
         context=context,

@@ -3,6 +3,7 @@
 MIN_K = 11
 MAX_K = 31  # two bits a base, and two more for an allele, in 64
 MAX_GENOME_BASES = 50_000_000
+MAX_ANNOTATED_BYTES = 200_000_000  # of GenBank, EMBL, or GFF3 up to its sequence
 MAX_SAMPLES = 500_000
 MAX_ALIGNMENT_COLUMNS = 50_000_000
 MAX_LEVELS = 10

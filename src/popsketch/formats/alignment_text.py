@@ -10,6 +10,7 @@ from popsketch.core.errors import InputError
 from popsketch.core.threads import prefetched
 from popsketch.formats.alignment_phylip import read_phylip
 from popsketch.formats.chunks import Span, line_chunks, padded
+from popsketch.samples.roster import too_many_samples
 from popsketch.samples.text import check_size, open_lines
 
 _FASTA_TITLE = re.compile(rb">[ \t]*((\S*)[^\r\n]*)")
@@ -24,7 +25,6 @@ def alignment_text(path: Path, file_format: str, threads: int) -> Iterator[Title
     if file_format == "fasta":
         yield from _fasta(path, threads)
         return
-    check_size(path, limits.MAX_HELD_ALIGNMENT_BYTES, "Convert it to FASTA.")
     records = read_phylip(path) if file_format == "phylip" else _biopython(path, file_format)
     for name, sequence in records:
         yield Title(name, name)
@@ -42,14 +42,23 @@ def _fasta(path: Path, threads: int) -> Iterator[Title | Span]:
         yield Span(buffer, start, stop)
 
 
+def _check_dimensions(path: Path, nexus: str) -> None:
+    taxa = re.search(r"(?i)\bntax\s*=\s*(\d{1,18})", nexus)
+    if taxa and int(taxa[1]) > limits.MAX_SAMPLES:
+        raise too_many_samples(path)
+
+
 def _biopython(path: Path, file_format: str) -> Iterator[tuple[bytes, bytes]]:
     import io
 
     from Bio import AlignIO
     from Bio.Nexus.Nexus import NexusError
 
+    check_size(path, limits.MAX_HELD_ALIGNMENT_BYTES, "Convert it to FASTA.")
     with open_lines(path, limits.MAX_HELD_ALIGNMENT_BYTES) as lines:
         text = io.StringIO("".join(lines).lstrip())
+    if file_format == "nexus":
+        _check_dimensions(path, text.getvalue())
     try:
         alignment = AlignIO.read(text, file_format)
     # Biopython's parsers meet a file that stops short with all of these.

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from popsketch.core.errors import InputError
 from popsketch.core.files import open_input
-from popsketch.core.limits import MAX_GENOME_BASES
+from popsketch.core.limits import MAX_GENOME_BASES, MAX_TEXT_LINES
 from popsketch.formats.assembly_annotated import flat_file_as_fasta, skip_gff_annotation
 from popsketch.formats.assembly_fasta import CHUNK_BYTES, Assembly, FastaPacker
 from popsketch.samples.mistakes import AMINO_ACIDS_ONLY, TO_FASTQ
@@ -71,21 +71,24 @@ class AssemblyReader:
 
     def _feed(self, path: Path, stream: BinaryIO, lines_before: int | None) -> None:
         """`lines_before` is None where the text's lines are not those of the file."""
+        size = 0
         while chunk := stream.read(CHUNK_BYTES):
+            size += len(chunk)
             foreign = self._packer.feed(chunk)
             if foreign is not None:
                 place = f"record {self._packer.record}"
                 if lines_before is not None:
                     place += f", line {lines_before + self._packer.line}"
                 raise InputError(f"{path}: {place}: {_why_foreign(bytes([foreign]))}")
-            if self._packer.length > MAX_GENOME_BASES:
+            # Titles, gaps and spaces are not bases, and must end too.
+            if self._packer.length > MAX_GENOME_BASES or size > 10 * MAX_GENOME_BASES + CHUNK_BYTES:
                 raise _too_long(path)
 
 
 def _first_line(stream: BinaryIO) -> tuple[int, bytes]:
     """The number of blank lines, and the start of the line after them."""
     blank_lines, line = 0, stream.readline(CHUNK_BYTES).removeprefix(codecs.BOM_UTF8)
-    while line.isspace():
+    while line.isspace() and blank_lines < MAX_TEXT_LINES:
         blank_lines, line = blank_lines + 1, stream.readline(CHUNK_BYTES)
     return blank_lines, line
 

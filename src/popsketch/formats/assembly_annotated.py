@@ -7,9 +7,28 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from popsketch.core import limits
 from popsketch.core.errors import InputError
+from popsketch.samples.text import past_limit
 
 _REGION = re.compile(rb"##sequence-region\s+(\S+)\s+\d+\s+(\d+)")
+
+
+class _LineReader:
+    """An assembly's lines, where they are read one by one, within limits."""
+
+    def __init__(self, path: Path, stream: BinaryIO) -> None:
+        self._path, self._stream = path, stream
+        self.lines = self._size = 0
+
+    def readline(self) -> bytes:
+        line = self._stream.readline(limits.MAX_ANNOTATED_BYTES + 1 - self._size)
+        self.lines, self._size = self.lines + 1, self._size + len(line)
+        if self._size > limits.MAX_ANNOTATED_BYTES:
+            raise past_limit(self._path, limits.MAX_ANNOTATED_BYTES, "bytes")
+        if self.lines > limits.MAX_TEXT_LINES:
+            raise past_limit(self._path, limits.MAX_TEXT_LINES, "lines")
+        return line
 
 
 class GffAnnotation(NamedTuple):
@@ -20,7 +39,7 @@ class GffAnnotation(NamedTuple):
 
 def skip_gff_annotation(path: Path, line: bytes, stream: BinaryIO) -> GffAnnotation:
     """Read up to the first FASTA header, which GFF3 allows with or without ##FASTA before it."""
-    lines, ends = 0, {}
+    reader, ends = _LineReader(path, stream), {}
     while not line.startswith(b">"):
         if not line:
             raise InputError(
@@ -29,15 +48,14 @@ def skip_gff_annotation(path: Path, line: bytes, stream: BinaryIO) -> GffAnnotat
             )
         if region := _REGION.match(line):
             ends[region[1]] = int(region[2])
-        lines += 1
-        line = stream.readline()
-    return GffAnnotation(lines, sum(ends.values()), line)
+        line = reader.readline()
+    return GffAnnotation(reader.lines, sum(ends.values()), line)
 
 
 class _Lines:
     """What Biopython's scanner reads: no blank lines, and an early end past `allowance`."""
 
-    def __init__(self, first_line: bytes, stream: BinaryIO) -> None:
+    def __init__(self, first_line: bytes, stream: _LineReader) -> None:
         self._first_line = first_line
         self._stream = stream
         self.allowance = float("inf")
@@ -62,7 +80,7 @@ def flat_file_as_fasta(
 
     # SeqIO would parse every feature, and refuses the crowded LOCUS lines that Prokka writes.
     scanner = GenBankScanner() if first_line.startswith(b"LOCUS") else EmblScanner()
-    lines = _Lines(first_line, stream)
+    lines = _Lines(first_line, _LineReader(path, stream))
     scanner.set_handle(lines)
     record = 0
     while scanner.find_start():

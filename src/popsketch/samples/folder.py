@@ -105,6 +105,7 @@ class FolderSearch:
         self._source = source
         self._entries = 0
         self.ignored: list[str] = []
+        self.broken: set[str] = set()  # the names of links to nothing, and the like
         self.had_other_forms = False  # whether a file that might be a sample's was passed over
 
     def samples(self) -> Samples:
@@ -151,6 +152,8 @@ class FolderSearch:
                         folder.subfolders.append(entry.name)
                     elif file := _sample_file(entry.name):
                         folder.files.append(file)
+                        if not entry.is_file():
+                            self.broken.add(entry.name)
         except OSError as error:
             if path == self._source.absolute():
                 raise InputError(f"{path}: cannot be read ({error.strerror}). Check it.") from error
@@ -169,7 +172,7 @@ class FolderSearch:
         paths = [path]
         for _ in range(_DEPTH):
             # A run's own results are never its input.
-            level = [f for f in map(self._scan, paths) if "shards" not in f.subfolders]
+            level = [f for f in map(self._scan, paths) if ".popsketch" not in f.entries]
             for folder in level:
                 folder.files = [f for f in folder.files if f.stem not in ("ref", "reference")]
             if found := [folder for folder in level if folder.files]:

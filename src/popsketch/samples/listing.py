@@ -87,7 +87,7 @@ def _list_folder(folder: Path, to_fit: bool) -> Listing:
     if not samples or (to_fit and len(samples) <= _FEW):
         _refuse_other_folders(folder, samples, search.had_other_forms)
     listing = _listing(folder, samples)
-    _check_files(folder, listing.files, {})
+    _check_files(folder, [file for file in listing.files if file.name in search.broken], {})
     if search.ignored:
         log.info(
             f"{folder}: ignored {len(search.ignored):,} other file(s): {a_few(search.ignored)}."
