@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import linkage
 
+from popsketch.core.trees import Tree
 from popsketch.methods.flat.points import all_squares
 from popsketch.methods.trees import snp_tree as module
 from popsketch.methods.trees.joining import neighbour_joining
@@ -69,7 +70,7 @@ def test_neighbour_joining_is_biopythons(count, seed):
     theirs = DistanceTreeConstructor().nj(DistanceMatrix(names, lower))
     for clade in theirs.find_clades():
         clade.branch_length = max(0, clade.branch_length or 0)
-    ours = path_lengths(neighbour_joining(names, distances))
+    ours = path_lengths(Tree(names, *neighbour_joining(distances)))
     for one, other in list(combinations(range(count), 2))[:: count // 3]:
         assert ours[one, other] == pytest.approx(theirs.distance(str(one), str(other)), abs=0.05)
 

@@ -28,10 +28,11 @@ def test_distances_are_in_snps(tmp_path):
         assert row["representative"] in own and summary[f"{name}.1"]["parent"] == name
 
 
-def test_the_kmer_distance_estimates_substitutions_a_base(tmp_path):
+def test_assemblies_get_snps_and_an_identity(tmp_path):
     run_here(write_assemblies(tmp_path / "in", POPULATION), tmp_path)
     row = rows_of(tmp_path, "summary.tsv")["P1"]
-    assert float(row["within_distance"]) == pytest.approx(30 / 30_000, rel=0.1)
+    assert float(row["within_distance"]) == pytest.approx(30, rel=0.1)
+    assert 1 - float(row["within_identity"]) == pytest.approx(30 / 30_000, rel=0.1)
     assert 1 - float(row["nearest_identity"]) == pytest.approx(330 / 30_000, rel=0.1)
 
 

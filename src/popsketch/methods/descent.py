@@ -15,7 +15,7 @@ _FEWEST_ALLELES = 2  # one can arise twice by chance
 _NEARLY = 0.95  # as far apart as from outsiders
 _TIGHT = 0.5  # of the distance to outsiders
 _MANY_TIMES, _FAR = 10, 100  # further apart than from their nearest neighbours
-_MEASURED, _COUNTED, _ALLELES_AT_ONCE = 16, 128, 512
+_MEASURED, _COUNTED, _ALLELES_AT_ONCE = 16, 128, 1024
 
 
 class Descent:
@@ -68,13 +68,13 @@ class Descent:
 
     def _has_own_alleles(self, members: np.ndarray) -> bool:
         size, counted, found = len(members), spaced(members, _COUNTED), 0
-        low, high = self._carriers.searchsorted([_MOST * size / 2, (2 - _MOST) * size + 0.5])
-        alleles = np.arange(low, high)
-        alleles = alleles[
-            (self._codes(counted[[0, -1]], alleles) == self._code[alleles]).any(axis=0)
-        ]
+        limits = [_MOST * size / 2, size + 0.5, (2 - _MOST) * size + 0.5]
+        low, middle, high = self._carriers.searchsorted(limits)
+        # The likeliest come first: those with as many carriers as the cluster has members.
+        alleles = np.append(np.arange(middle - 1, low - 1, -1), np.arange(middle, high))
         for first in range(0, len(alleles), _ALLELES_AT_ONCE):
             some = alleles[first : first + _ALLELES_AT_ONCE]
+            some = some[(self._codes(counted[[0, -1]], some) == self._code[some]).any(axis=0)]
             codes = self._codes(counted, some)
             share, called = (
                 (codes == self._code[some]).mean(axis=0),

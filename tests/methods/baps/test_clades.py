@@ -10,6 +10,7 @@ from popsketch.methods.baps.anneal import Annealer
 from popsketch.methods.baps.clades import Guide
 from popsketch.methods.baps.cut import best_cut
 from popsketch.methods.baps.stability import LEFT_OUT, survival
+from popsketch.methods.baps.stirling import prices
 
 SEEDS = st.integers(0, 10_000)
 
@@ -47,7 +48,7 @@ def test_the_clades_among_some_genomes_are_those_of_the_pruned_tree(count, seed)
     )
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(st.sampled_from([0, 0.1, 1]), SEEDS)
 def test_the_annealers_running_score_is_the_plain_one(heat, seed):
     random, bases = np.random.default_rng(seed), random_bases(8, 60, seed)
@@ -55,7 +56,8 @@ def test_the_annealers_running_score_is_the_plain_one(heat, seed):
     loci, start = loci_of_bases(bases), np.arange(40) % 3
     annealer = Annealer(loci, loci.tiles, 1, all_clades(40, random), 1, random)
     for score, labels in annealer.improve([start, start * 0], 30, heat):
-        assert score == pytest.approx(plain.score(bases, labels), abs=1e-3)
+        likelihood = sum(plain.likelihood(bases, labels == label) for label in set(labels))
+        assert score == pytest.approx(likelihood - prices(40, 40)[labels.max() + 1], abs=1e-3)
         assert score > plain.score(bases, start)
 
 

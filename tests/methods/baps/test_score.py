@@ -86,8 +86,13 @@ def test_stirling_numbers(samples, most):
     assert log_stirling(samples, most)[1:] == pytest.approx(exact, rel=1e-11, abs=1e-11)
 
 
+@pytest.mark.parametrize("samples", [33, 100, 1000])
+def test_the_searchs_prices_are_close_to_them(samples):
+    assert prices(samples, 9)[1:] == pytest.approx(log_stirling(samples, 9)[1:], abs=0.01)
+
+
 def test_the_searchs_penalty_never_falls():
-    assert (np.diff(prices(12, 12)) >= 0).all()
+    assert all((np.diff(prices(samples, samples)) >= 0).all() for samples in (12, 200))
 
 
 def test_the_score_that_rhierbaps_prints(real_data, tmp_path):

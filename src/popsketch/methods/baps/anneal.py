@@ -36,7 +36,7 @@ class Annealer:
         self._atoms, self._scale, self._smallest, self._random = atoms, scale, smallest, random
         self._tallies = tallies = tallies_of(loci, tiles, atoms.order, atoms.bounds)
         self._loci, self.alone = int(tiles[:, WIDTH].sum()), tallies.alone() * scale
-        count, most = len(tallies.weight), min(len(atoms), max(64, len(atoms) // 2), MOST_CLUSTERS)
+        count, most = len(tallies.weight), min(len(atoms), MOST_CLUSTERS)
         self._prices = np.rint(prices(int(atoms.bounds[-1]), most) * UNIT / scale).astype(np.int64)
         larger = atoms.clades[atoms.clades[:, 1] - atoms.clades[:, 0] > 1]
         self._moved = np.concatenate([larger, np.arange(len(atoms))[:, None] + [0, 1]])
@@ -71,7 +71,7 @@ class Annealer:
             score = _anneal(
                 *self._tallies,
                 *self._workspace,
-                *(self._moved, self._prices, self._smallest),
+                *(self._random.permutation(self._moved), self._prices, self._smallest),
                 *(state, np.arange(len(state)), labels, best),
                 sweeps * len(self._moved),
                 heat * UNIT * self._loci,
@@ -137,14 +137,18 @@ def _anneal(
     for step in range(steps):
         draw = np.int64(mix64(seed + _STRIDE * step))
         more = np.int64(mix64(draw))
-        start, stop = moved[_below(draw, len(moved)), 0], moved[_below(draw, len(moved)), 1]
-        source = labels[start + _below(draw >> 20, stop - start)]
-        target = live[_below(draw >> 40, clusters + 1)]
-        if more & 1:
+        sweep, clade = step // len(moved), step % len(moved)
+        start, stop = moved[clade, 0], moved[clade, 1]
+        source = labels[start + _below(draw, stop - start)]
+        if (sweep + clade) % 4 == 0:
+            target = live[clusters]
+        elif more & 1:
+            target = live[_below(draw >> 20, clusters)]
+        else:
             # The cluster of an atom near by in the tree is the likeliest to gain.
             reach = 1 << ((more >> 1) & 3) * 2
             low, high = max(0, start - reach), min(atoms, stop + reach)
-            target = labels[low + _below(draw >> 40, high - low)]
+            target = labels[low + _below(draw >> 20, high - low)]
         if target == source:
             continue
         size, key = 0, 0

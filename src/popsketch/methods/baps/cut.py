@@ -26,7 +26,6 @@ class CutGroup(Group):
                 atoms, self.loci.tiles, smallest, random, threads
             )
             if labels.max() <= before or len(atoms.clades) == len(self.clades.runs):
-                self.starts = [labels]
                 return labels, beats_singletons
 
     def _quick(
@@ -45,8 +44,7 @@ class CutGroup(Group):
 
     @cached_property
     def _refit_atoms(self) -> Atoms:
-        labels = self.starts[0] if self.starts else np.zeros(self.loci.members, np.int64)
-        return self._top(labels, _REFIT_CLADES)
+        return self._top(self.starts[0], _REFIT_CLADES)
 
     def _top(self, labels: np.ndarray, count: int) -> Atoms:
         """The clades above the clusters, and `count` more: the largest for their cluster's size."""

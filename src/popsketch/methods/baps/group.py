@@ -9,6 +9,8 @@ import numpy as np
 
 from popsketch.methods.baps.clades import Atoms, Clades
 from popsketch.methods.baps.loci import WIDTH, Loci
+from popsketch.methods.baps.support import Placement, place
+from popsketch.methods.flat.points import numbered_in_order
 
 SMALLEST_SPLIT = 5
 REFIT_LOCI = 8_000
@@ -23,15 +25,22 @@ Division = tuple[np.ndarray, bool]
 class Group(ABC):
     loci: Loci
     clades: Clades
+    effort: float  # up to 1; less in small shares of a collection, so that a level's is bounded
     scale: float = 1.0  # the loci that each of these stands for
     starts: list[np.ndarray] = field(default_factory=list)  # for refits: good partitions
 
     def divide(
         self, random: np.random.Generator, earlier: list[np.ndarray], threads: int
-    ) -> np.ndarray:
-        """Labels from 0. An `earlier` partition is a start of the search, and wins a tie."""
+    ) -> Placement:
+        """An `earlier` partition is a start of the search, and wins a tie."""
         genomes = self.loci.members * bool(self.loci.count)
-        return self._sound(lambda least: self._best(earlier, least, random, threads), genomes)
+        labels = self._sound(lambda least: self._best(earlier, least, random, threads), genomes)
+        placed = self._placed(numbered_in_order(labels), threads)
+        self.starts = [placed.cluster, *self.starts]
+        return placed
+
+    def _placed(self, labels: np.ndarray, threads: int) -> Placement:
+        return place(self.loci, labels, self.loci.planes, labels, threads)
 
     def refit(self, kept: np.ndarray, tiles: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """The labels of the kept members, from these tiles of loci. It is quick, and less exact."""
@@ -65,7 +74,7 @@ class Group(ABC):
     def _best(
         self, earlier: list[np.ndarray], smallest: int, random: np.random.Generator, threads: int
     ) -> Division:
-        """It also sets `starts`."""
+        """It may set `starts` to the runners-up."""
 
     @abstractmethod
     def _quick(

@@ -17,15 +17,14 @@ from popsketch.core.trees import Tree
 from popsketch.methods.baps.clades import Guide, compacted
 from popsketch.methods.baps.cut import CutGroup
 from popsketch.methods.baps.group import REFIT_LOCI, Group
-from popsketch.methods.baps.loci import loci_of, shared_codes
+from popsketch.methods.baps.loci import Loci, loci_of, shared_codes
 from popsketch.methods.baps.score import baps_score
 from popsketch.methods.baps.search import AnnealedGroup
 from popsketch.methods.baps.stability import LEFT_OUT, REFITS, kept_by_refits, survival
-from popsketch.methods.baps.support import NO_SECOND, Placement, place
+from popsketch.methods.baps.support import NO_SECOND, Placement, only_cluster
 from popsketch.methods.flat.points import (
     first_equal,
     members_of,
-    numbered_in_order,
     one_blas_thread,
 )
 
@@ -34,6 +33,7 @@ log = logging.getLogger(__name__)
 UNKNOWN = -1  # in an earlier run's labels
 
 _SAME_GROUP = 0.9  # the Jaccard similarity at which a refit's group uses the fitted one's loci
+_FULL_EFFORTS, _LEAST_EFFORT = 5, 0.2  # in one level; and for one group
 _PROGRESS_SECONDS = 10
 
 Refitted = tuple[int, np.ndarray]  # a refit's number, and the genomes of one of its clusters
@@ -103,7 +103,7 @@ class _Divider:
         for refit, labels in enumerate(refits):
             for members in filter(len, members_of(labels + 1)[1:]):
                 refitted[np.bincount(above[members]).argmax()].append((refit, members))
-        whole = Placement(np.empty_like(above), np.empty_like(above), np.empty(len(above)))
+        whole = only_cluster(len(above))
         # Genomes that no refit of a group takes up are in a cluster of strays.
         below, used = np.where(refits == LEFT_OUT, refits, 0), np.ones(len(refits), np.int32)
         score, clusters, shown = 0.0, 0, time.monotonic()
@@ -129,11 +129,12 @@ class _Divider:
         self, members: np.ndarray, refitted: list[Refitted], level: int, threads: int
     ) -> tuple[Placement, float, list[tuple[int, np.ndarray, np.ndarray]]]:
         loci = loci_of(self.bits, members, self.shared, threads)
-        group = self.kind(loci, self.guide.clades(members))
+        group = self._group(members, loci, 1)
         random = np.random.default_rng([self.seed, level, members[0]])
         before = [labels[members] for labels in self.earlier[level - 1 : level]]
         before = [_filled(labels, group) for labels in before if labels.max() != UNKNOWN]
-        labels = numbered_in_order(group.divide(random, before, threads))
+        placed = group.divide(random, before, threads)
+        labels = placed.cluster
         tiles = kept_by_refits(len(loci.tiles), len(self.kept), random)
 
         def again(refit: int, some: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
@@ -151,7 +152,6 @@ class _Divider:
         runs = parallel_ranges(
             lambda a, b: [again(*one) for one in refitted[a:b]], len(refitted), threads
         )
-        placed = place(loci, labels, loci.planes, labels, threads)
         return placed, baps_score(loci, labels, threads), [one for run in runs for one in run]
 
     def _sampled_group(self, members: np.ndarray, step: int, random: np.random.Generator) -> Group:
@@ -159,7 +159,11 @@ class _Divider:
         words = slice(random.integers(step), None, step)
         shared = self.shared.reshape(4, -1, 64)[:, words].reshape(4, -1)
         loci = loci_of(self.bits[members, :, words], np.arange(len(members)), shared)
-        return self.kind(loci, self.guide.clades(members), step)
+        return self._group(members, loci, step)
+
+    def _group(self, members: np.ndarray, loci: Loci, scale: float) -> Group:
+        effort = max(_LEAST_EFFORT, min(1, _FULL_EFFORTS * len(members) / len(self.bits)))
+        return self.kind(loci, self.guide.clades(members), effort, scale)
 
 
 def _filled(labels: np.ndarray, group: Group) -> np.ndarray:

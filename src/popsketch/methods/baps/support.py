@@ -1,6 +1,6 @@
 """Which of a group's clusters a genome belongs to, and how sure that is.
 
-Support is the share of bootstrap replicates in which the cluster still fits best.
+Its support here is the share of bootstrap replicates of the loci in which it still fits best.
 """
 
 from typing import NamedTuple
@@ -16,12 +16,14 @@ NO_SECOND = -1
 _RIVALS = 3
 _REPLICATES = 200
 _BLOCK_ROWS = 2048
+_MOST_HELD = 500_000  # genomes times clusters, whose fits in every block are held at once
 
 
 class Placement(NamedTuple):
     cluster: np.ndarray
     second: np.ndarray
     support: np.ndarray
+    lead: np.ndarray  # of the cluster's fit over the second's
 
 
 def place(
@@ -30,26 +32,34 @@ def place(
     """Members, for which `own` is not OUTSIDER, keep their cluster."""
     if not labels.any():
         return only_cluster(len(own))
-    fits, rows, blocks = (
-        PredictiveLikelihood(loci, labels),
-        np.arange(len(own))[:, None],
-        loci.blocks(),
-    )
-    whole = fits.of(planes, own, loci.tiles, threads)
+    fits, blocks = PredictiveLikelihood(loci, labels), loci.blocks()
+    rows = np.arange(len(own))[:, None]
+
+    def by_block(clusters: np.ndarray) -> np.ndarray:
+        """(genomes, clusters, blocks)."""
+        runs = parallel_ranges(
+            lambda a, b: [fits.of(planes, own, tiles)[rows, clusters] for tiles in blocks[a:b]],
+            len(blocks),
+            threads,
+        )
+        return np.stack([block for run in runs for block in run], axis=2)
+
+    every = np.arange(labels.max() + 1)
+    held = by_block(every) if len(own) * len(every) <= _MOST_HELD else None
+    whole = fits.of(planes, own, loci.tiles, threads) if held is None else held.sum(axis=2)
     whole[own != OUTSIDER, own[own != OUTSIDER]] = np.inf
-    ranked = np.argsort(-whole, axis=1, kind="stable")[:, : 1 + _RIVALS]
-    runs = parallel_ranges(
-        lambda a, b: [fits.of(planes, own, tiles)[rows, ranked] for tiles in blocks[a:b]],
-        len(blocks),
-        threads,
-    )
-    by_block = np.stack([block for run in runs for block in run], axis=2)
-    leads = by_block[:, :1] - by_block[:, 1:]
-    return Placement(ranked[:, 0], ranked[:, 1], _share_of_wins(leads))
+    ranked = np.empty((len(own), min(len(every), 1 + _RIVALS)), np.int64)
+    for column in ranked.T:
+        column[:] = whole.argmax(axis=1)
+        whole[rows[:, 0], column] = -np.inf
+    best = by_block(ranked) if held is None else held[rows, ranked]
+    leads = best[:, :1] - best[:, 1:]
+    return Placement(ranked[:, 0], ranked[:, 1], _share_of_wins(leads), leads[:, 0].sum(axis=1))
 
 
 def only_cluster(genomes: int) -> Placement:
-    return Placement(np.zeros(genomes, np.int64), np.full(genomes, NO_SECOND), np.ones(genomes))
+    cluster = np.zeros(genomes, np.int64)
+    return Placement(cluster, cluster + NO_SECOND, np.ones(genomes), np.zeros(genomes))
 
 
 def _share_of_wins(leads: np.ndarray) -> np.ndarray:
@@ -57,11 +67,10 @@ def _share_of_wins(leads: np.ndarray) -> np.ndarray:
     blocks = leads.shape[2]
     # RandomState's stream is frozen, so a stored model gives the same support in every release.
     draws = np.random.RandomState(0).multinomial(blocks, [1 / blocks] * blocks, _REPLICATES)
-    shares = []
-    for first in range(0, len(leads), _BLOCK_ROWS):
-        some = leads[first : first + _BLOCK_ROWS]
-        sums = (some.reshape(-1, blocks) @ draws.T.astype(float)).reshape(
-            len(some), -1, _REPLICATES
-        )
-        shares.append((1 + np.sign(sums.min(axis=1)).mean(axis=1)) / 2)
-    return np.concatenate(shares)
+    shares, doubtful = np.ones(len(leads)), np.flatnonzero((leads <= 0).any(axis=(1, 2)))
+    for first in range(0, len(doubtful), _BLOCK_ROWS):
+        some = doubtful[first : first + _BLOCK_ROWS]
+        sums = leads[some].reshape(-1, blocks) @ draws.T.astype(float)
+        least = sums.reshape(len(some), -1, _REPLICATES).min(axis=1)
+        shares[some] = (1 + np.sign(least).mean(axis=1)) / 2
+    return shares

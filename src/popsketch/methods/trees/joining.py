@@ -5,23 +5,44 @@ to the others over their number less two. Each row keeps a lower bound of that, 
 read in a step. Distances are scaled to 28-bit integers, whose minimum the compiler vectorises.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from popsketch.core.trees import Tree
 from popsketch.kernels.jit import kernel
 
 _UNKNOWN = -(2**40)  # a bound that makes its row be read
 
 
-def neighbour_joining(names: list[str], distances: np.ndarray) -> Tree:
+class Branches(NamedTuple):
+    """A binary tree, numbered as a `Tree` is."""
+
+    parent: np.ndarray
+    length: np.ndarray
+
+    def rooted_on_last_tip(self) -> "Branches":
+        """That tip is the outgroup, and goes."""
+        parent, length, path = self.parent.copy(), self.length.copy(), [len(self.parent) // 2]
+        while parent[path[-1]] >= 0:
+            path.append(parent[path[-1]])
+        off_path = np.delete(np.arange(len(parent)), path)
+        beside = off_path[parent[off_path] == path[-1]]
+        parent[beside], length[beside] = path[-2], length[beside] + length[path[-2]]
+        parent[path[1:]], length[path[1:]] = path[:-1], length[path[:-1]]
+        order, number = np.append(off_path, path[-2:0:-1]).astype(int), np.full(len(parent), -1)
+        number[order] = np.arange(len(order))
+        return Branches(number[parent[order]], length[order])
+
+
+def neighbour_joining(distances: np.ndarray) -> Branches:
     """Rooted at the last join. The int32 `distances` are overwritten. No length is negative."""
-    count = len(names)
+    count = len(distances)
     shift = max(0, 28 - int(distances.max()).bit_length())
     distances <<= shift
     parent, length = np.full(2 * count - 1, -1), np.zeros(2 * count - 1)
     sums, bounds = distances.sum(axis=1, dtype=np.int64), np.full(count, _UNKNOWN)
     _join(distances, sums, np.zeros(count, np.int32), bounds, np.arange(count), parent, length)
-    return Tree(names, parent.tolist(), (np.maximum(length, 0) / 2**shift).tolist())
+    return Branches(parent, np.maximum(length, 0) / 2**shift)
 
 
 @kernel

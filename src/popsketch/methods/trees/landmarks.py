@@ -10,8 +10,7 @@ import numpy as np
 from popsketch.kernels.jit import kernel
 from popsketch.methods.flat.points import all_squares
 
-_MOST_POINTS = 2048
-_LANDMARKS, _LANDMARKS_A_ROUND = 768, 96
+_ROUNDS = 8  # of drawing landmarks
 _NARROW = 256  # dimensions, for finding the nearest landmark
 _BLOCK_ROWS = 4096
 _FINENESS = 4  # a centroid is rounded to a quarter
@@ -23,13 +22,14 @@ class Landmarks:
     squares: np.ndarray  # (points, points)
 
 
-def landmarks_of(vectors: np.ndarray, random: np.random.Generator) -> Landmarks:
-    if len(vectors) <= _MOST_POINTS:
+def landmarks_of(vectors: np.ndarray, count: int) -> Landmarks:
+    """About `count` points; or one for each genome, if that is no more than twice as many."""
+    if len(vectors) <= 2 * count:
         squares = all_squares(vectors - vectors[0])
         return Landmarks((squares == 0).argmax(axis=1), squares)
     narrow = _folded(vectors)
     _, point, sizes = np.unique(
-        _nearest_landmarks(narrow, random), return_inverse=True, return_counts=True
+        _nearest_landmarks(narrow, count), return_inverse=True, return_counts=True
     )
     sums = np.zeros((len(sizes), vectors.shape[1]))
     _add_by_point(vectors, point, sums)
@@ -54,13 +54,13 @@ def _folded(vectors: np.ndarray) -> np.ndarray:
     return narrow
 
 
-def _nearest_landmarks(points: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _nearest_landmarks(points: np.ndarray, count: int) -> np.ndarray:
     """Landmarks are drawn with a strong bias to far points, so that a rare lineage gets some."""
-    norms = np.einsum("ij,ij->i", points, points)
+    norms, random = np.einsum("ij,ij->i", points, points), np.random.default_rng(0)
     nearest, squares = np.zeros(len(points), np.int64), norms.copy()
-    for _ in range(_LANDMARKS // _LANDMARKS_A_ROUND):
+    for _ in range(_ROUNDS):
         race = random.exponential(size=len(points)) / (squares + 1e-9) ** 3
-        chosen = np.argsort(race, kind="stable")[:_LANDMARKS_A_ROUND]
+        chosen = np.flatnonzero(race <= np.partition(race, count // _ROUNDS)[count // _ROUNDS])
         doubled = -2 * points[chosen].T
         for first in range(0, len(points), _BLOCK_ROWS):
             rows = slice(first, first + _BLOCK_ROWS)

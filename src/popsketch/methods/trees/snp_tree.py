@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from popsketch.core.trees import Tree, midpoint_root, prune, root_above
+from popsketch.core.trees import Tree, midpoint_root
 from popsketch.methods.flat.points import members_of
-from popsketch.methods.trees.joining import neighbour_joining
+from popsketch.methods.trees.joining import Branches, neighbour_joining
 from popsketch.methods.trees.ward import ward_groups
 from popsketch.store.calls import MISSING
 from popsketch.store.genotypes import Genotypes
@@ -18,21 +18,21 @@ _ALWAYS_EXACT = 400  # genomes
 
 def snp_tree(names: list[str], genotypes: Genotypes, vectors: np.ndarray) -> tuple[Tree, str]:
     """Rooted at its midpoint; and how it was made. `vectors` is the projection in whole numbers."""
-    numbers = [f"{row:08}" for row in range(len(names))]  # rooting sorts the tips by name
-    builder, rows = _Builder(numbers, genotypes, vectors), np.arange(len(names))
+    builder, rows = _Builder(genotypes, vectors), np.arange(len(names))
     if len(rows) > _MOST_JOINED:
-        tree, how = builder.in_parts(rows), "in parts, on exact SNP distances within each"
+        found, how = builder.in_parts(rows, rows[:0]), "in parts, on exact SNP distances in each"
     elif genotypes.square_is_cheap or len(rows) <= _ALWAYS_EXACT:
-        tree, how = neighbour_joining(numbers, genotypes.square.copy()), "on exact SNP distances"
+        found, how = neighbour_joining(genotypes.square.copy()), "on exact SNP distances"
     else:
-        tree = neighbour_joining(numbers, builder.distances(rows))
+        found = neighbour_joining(builder.distances(rows))
         how = "on SNP distances, exact between near genomes and estimated between far ones"
-    return replace(midpoint_root(tree), tips=names), f"neighbour joining {how}"
+    numbers = [f"{row:08}" for row in range(len(names))]  # rooting sorts the tips by name
+    tree = midpoint_root(Tree(numbers, found.parent.tolist(), found.length.tolist()))
+    return replace(tree, tips=names), f"neighbour joining {how}"
 
 
 @dataclass(frozen=True)
 class _Builder:
-    names: list[str]
     genotypes: Genotypes
     vectors: np.ndarray
 
@@ -43,46 +43,43 @@ class _Builder:
         the distances fit a tree in which the two groups do not overlap.
         """
         if len(rows) <= _ALWAYS_EXACT:
-            return self.genotypes.between(rows, rows)
+            return self._exact(rows)
         group, groups, anchors = self._groups(rows, int(len(rows) ** 0.5))
         to_anchor = self.genotypes.between(rows[anchors], rows)
         distances = np.empty((len(rows), len(rows)), np.int32)
         for members, anchor, from_anchor in zip(groups, anchors, to_anchor, strict=True):
             offsets = (to_anchor[:, members] - to_anchor[:, anchor, None]).T
-            distances[members] = np.maximum(offsets[:, group] + from_anchor, 0)
+            distances[members] = np.maximum(offsets.copy().take(group, axis=1) + from_anchor, 0)
             distances[np.ix_(members, members)] = self.distances(rows[members])
         return distances
 
-    def in_parts(self, rows: np.ndarray) -> Tree:
-        """The tree of the groups' anchors, with each anchor replaced by its group's own tree."""
+    def in_parts(self, rows: np.ndarray, outgroup: np.ndarray) -> Branches:
+        """The tree of the groups' anchors, with each anchor replaced by its group's own tree.
+
+        `outgroup` has the one genome to root it on, or none.
+        """
         if len(rows) <= _LARGEST_PART:
-            return self._joined(rows)
+            return neighbour_joining(self._exact(np.append(rows, outgroup))).rooted_on_last_tip()
         _, groups, anchors = self._groups(rows, min(_MOST_PARTS, len(rows) // _USUAL_PART))
-        apart = self.genotypes.between(rows[anchors], rows[anchors])
-        top = neighbour_joining([""] * len(anchors), apart.copy())
+        tips = np.append(rows[anchors], outgroup)
+        apart = self._exact(tips)
+        top = neighbour_joining(apart.copy())
         np.fill_diagonal(apart, apart.max() + 1)
         parts = [
-            self._rooted(rows[members], rows[anchors[nearest]])
-            for members, nearest in zip(groups, apart.argmin(axis=1), strict=True)
+            self.in_parts(rows[members], tips[nearest, None])
+            for members, nearest in zip(groups, apart.argmin(axis=1), strict=False)
         ]
-        return _grafted([self.names[row] for row in rows.tolist()], top, parts, groups, anchors)
+        return _grafted(top.rooted_on_last_tip() if len(outgroup) else top, parts, groups, anchors)
 
-    def _joined(self, rows: np.ndarray) -> Tree:
-        names = [self.names[row] for row in rows.tolist()]
-        return neighbour_joining(names, self.genotypes.between(rows, rows))
-
-    def _rooted(self, rows: np.ndarray, outgroup: int) -> Tree:
-        if len(rows) > _LARGEST_PART:
-            return midpoint_root(self.in_parts(rows))
-        tree = self._joined(np.append(rows, outgroup))
-        return prune(root_above(tree, len(rows), 0), {name: name for name in tree.tips[:-1]})
+    def _exact(self, rows: np.ndarray) -> np.ndarray:
+        return replace(self.genotypes, bits=self.genotypes.bits[rows]).square
 
     def _groups(
         self, rows: np.ndarray, count: int
     ) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
         """Each genome's group, each group's genomes, and its anchor: one with few missing calls."""
         group = ward_groups(
-            self.vectors if len(rows) == len(self.names) else self.vectors[rows], count
+            self.vectors if len(rows) == len(self.vectors) else self.vectors[rows], count
         )
         if not group.any():
             group = np.arange(len(rows)) * count // len(rows)
@@ -95,12 +92,13 @@ class _Builder:
 
 
 def _grafted(
-    names: list[str], top: Tree, parts: list[Tree], groups: list[np.ndarray], anchors: np.ndarray
-) -> Tree:
-    total, made = 2 * len(names) - 1, len(names)
+    top: Branches, parts: list[Branches], groups: list[np.ndarray], anchors: np.ndarray
+) -> Branches:
+    made = sum(map(len, groups))
+    total = 2 * made - 1
     parent, length = np.full(total, -1), np.zeros(total)
     top_nodes = np.arange(total - len(top.parent), total)
-    top_lengths = np.array(top.length)
+    top_lengths = top.length.copy()
     for at, (part, members) in enumerate(zip(parts, groups, strict=True)):
         nodes = np.append(members, np.arange(made, made + len(members) - 1))
         parent[nodes], length[nodes] = nodes[part.parent], part.length
@@ -111,4 +109,4 @@ def _grafted(
             top_lengths[at], node = top_lengths[at] - part.length[node], part.parent[node]
     parent[top_nodes[:-1]] = top_nodes[top.parent[:-1]]
     length[top_nodes] = np.maximum(top_lengths, 0)
-    return Tree(names, parent.tolist(), length.tolist())
+    return Branches(parent, length)

@@ -5,10 +5,12 @@ import numpy as np
 from popsketch.kernels.jit import kernel
 from popsketch.methods.trees.landmarks import landmarks_of
 
+_MOST_LANDMARKS = 768
+
 
 def ward_groups(vectors: np.ndarray, count: int) -> np.ndarray:
     """Labels for up to `count` groups of like size: the largest nodes of the tree are opened."""
-    landmarks = landmarks_of(vectors, np.random.default_rng(0))
+    landmarks = landmarks_of(vectors, min(_MOST_LANDMARKS, 8 * count))
     points, of_genome, sizes = np.unique(landmarks.point, return_inverse=True, return_counts=True)
     pairs, size = ward_merges(landmarks.squares, points, sizes)[0].tolist(), sizes.tolist()
     for left, right in pairs:

@@ -10,6 +10,8 @@ from popsketch.methods.trees.landmarks import landmarks_of
 from popsketch.methods.trees.ward import ward_merges
 from popsketch.model.fit.summary import centroid_and_squares
 
+_LANDMARKS, _FEW_LANDMARKS, _MANY = 768, 96, 4000  # in a cluster: few, among many samples
+
 
 def tree_of_merges(samples: list[str], merges: np.ndarray) -> Tree:
     tree = _Growing(samples)
@@ -39,7 +41,7 @@ def nested_ward(
 
 def _within(tree: "_Growing", vectors: np.ndarray, members: np.ndarray) -> int:
     """Samples that share one of the space's points hang from one node."""
-    space = landmarks_of(vectors[members], np.random.default_rng(0))
+    space = landmarks_of(vectors[members], _LANDMARKS if len(vectors) <= _MANY else _FEW_LANDMARKS)
     points, of_member = np.unique(space.point, return_inverse=True)
     nodes = []
     for some in (members[rows] for rows in members_of(of_member)):

@@ -14,6 +14,7 @@ from popsketch.methods.flat.depddp import depddp
 from popsketch.methods.flat.kmeans import kmeans
 from popsketch.methods.flat.linkage import cut, linkage
 from popsketch.methods.flat.pca import Components, pca
+from popsketch.methods.neighbours.linkage import linked_within
 from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.model.fit.data import ClusteringInput
 from popsketch.model.fit.dendrogram import nested_ward, tree_of_merges
@@ -65,6 +66,9 @@ def cluster(data: ClusteringInput, options: Options, earlier: list[dict[str, str
             cut=bool(given),
             earlier=[_numbered(cluster_of, data.samples) for cluster_of in earlier],
         )
+    elif family == "single" and options.distance is not None and _is_in_snps(data, options):
+        # The projection would lose links near the cut. Each SNP adds 2 to a squared distance.
+        levels = [Level(linked_within(data.genotypes, int(options.distance**2 / 2 + 1e-9)))]
     else:
         points = components.scores if components else data.sums * scale
         labels, merges = _flat(points, family, options)
@@ -74,6 +78,10 @@ def cluster(data: ClusteringInput, options: Options, earlier: list[dict[str, str
     else:
         dendrogram = tree_of_merges(data.samples, merges)
     return Clustering(levels, dendrogram, components, tree, tree_method)
+
+
+def _is_in_snps(data: ClusteringInput, options: Options) -> bool:
+    return not options.components and not data.survey.k and data.source.genotypes is not None
 
 
 def _whole_numbers(data: ClusteringInput) -> np.ndarray:
@@ -105,7 +113,9 @@ def _flat(
         return kmeans(points, options.clusters or 1, options.seed), None
     if family != "depddp":
         merges = linkage(points, family)
-        return cut(merges, options.clusters, options.distance), merges
+        # Even exact coordinates are rounded, and a link at the very distance must hold.
+        distance = options.distance and options.distance * (1 + 1e-6)
+        return cut(merges, options.clusters, distance), merges
     if len(points) < _FEWEST_SAMPLES:
         return np.zeros(len(points), np.int64), None
     splits = depddp(points, options.bandwidth)

@@ -52,7 +52,7 @@ def write_fit_clusters(path: Path, fit: Fit, last: Columns | None = None) -> Non
 
 
 def summary_rows(fit: Fit) -> list[dict[str, object]]:
-    """All columns of summary.tsv but the one that needs the user's phylogeny."""
+    """The rows of summary.tsv. `monophyletic` waits for the user's phylogeny."""
     levels = zip(fit.names, fit.descriptions, fit.clustering.levels, strict=True)
     return [
         row
@@ -90,6 +90,7 @@ def _rows(
             "nearest_identity": its.nearest_identity,
             "representative": data.samples[its.representative],
             "diffuse": {None: "", True: "yes", False: "no"}[its.diffuse],
+            "monophyletic": None,
             "stability": None if stability is None else round(float(stability[label]), 3),
         }
         for label, its in ranked
