@@ -11,7 +11,10 @@ import threading
 import time
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing import forkserver
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -47,6 +50,7 @@ _INSPECTING = (
     "detailed_summary archive"
 )
 _PARTIAL = "targets until omit_from touch delete_all_output delete_temp_output"
+_FORKING = ["--executor", "forking"]
 _LOG = "logs/snakemake.log"
 _SHOWN_LINES = 12
 _SECONDS_TO_CANCEL = 30
@@ -70,6 +74,10 @@ def run_snakemake(run: Run, options: list[str], users: list[str]) -> bool:
         return False
     check_folder(run.out, [_LOG] * (not (run.out / STATE).is_dir()), [run.settings["input"]])
     lock = RunLock(run.out)
+    # A profile may choose another executor.
+    has_profile = "--profile" in options or os.environ.get("SNAKEMAKE_PROFILE")
+    if not has_profile and not asks("executor profile workflow_profile touch"):
+        options = [*options, *_FORKING]
     try:
         _execute(run, _arguments(run, run.out / STATE, [*options, *users]), lock)
     finally:
@@ -96,8 +104,8 @@ def _arguments(run: Run, folder: Path, options: list[str]) -> list[str]:
     return [*own, *_USUAL_OPTIONS, "--workflow-profile", "none", *options]
 
 
-def _start(target: object, *arguments: object) -> multiprocessing.process.BaseProcess:
-    child = multiprocessing.get_context("fork").Process(target=target, args=arguments)  # type: ignore[arg-type]
+def _start(target: Callable[..., None], *arguments: object) -> BaseProcess:
+    child = multiprocessing.get_context("fork").Process(target=target, args=arguments)
     child.start()
     return child
 
@@ -171,8 +179,15 @@ def _snakemake(arguments: list[str]) -> None:
     logging.getLogger("popsketch").handlers = [logging.NullHandler()]
     # Imports make many objects and no garbage.
     gc.set_threshold(200_000)
+    if _FORKING[1] in arguments:
+        # It loads its libraries while Snakemake loads its own.
+        forkserver.set_forkserver_preload(["popsketch.steps.preloaded"])
+        forkserver.ensure_running()
     from snakemake.cli import main
 
+    from popsketch.cli import executor
+
+    executor.register()
     main(arguments)
 
 

@@ -23,6 +23,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from threadpoolctl import threadpool_limits
+
 from popsketch.core.errors import DamagedFileError, PopsketchError, explain_os_error
 from popsketch.core.events import EVENTS, Outbox
 from popsketch.core.locks import end_with_run, make_later_runs_wait
@@ -35,7 +37,6 @@ _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
     "MKL_NUM_THREADS",
-    "NUMBA_NUM_THREADS",
     "ARROW_IO_THREADS",
 )
 
@@ -70,13 +71,19 @@ def job_of(snakemake: Any) -> Job:
     return Job(values | {"out": Path(values["out"])}, outputs, Path(snakemake.log[0]).absolute())
 
 
+def limit_threads(threads: int) -> None:
+    """Libraries read these variables as they load. Those already loaded are told."""
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(threads)))
+    # By default its idle threads spin, and take cores from our own.
+    os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"
+    if "numpy" in sys.modules and threads > 1:
+        threadpool_limits(threads)
+
+
 def run_job(job: Job) -> NoReturn:
     """Do the job and end the process."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Before the step is imported, since its libraries read these as they load.
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(job.values["threads"])))
-    # By default its idle threads spin, and take cores from our own.
-    os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"
+    limit_threads(job.values["threads"])
     # Imports make many objects and no garbage.
     gc.set_threshold(200_000)
     outbox, code = Outbox(job.out / EVENTS, job.name), 0
