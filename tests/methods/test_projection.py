@@ -112,10 +112,10 @@ def test_the_papers_dimensions():
 
 
 @pytest.mark.parametrize("matrix", ["sparse", "sign", "none"])
-@pytest.mark.parametrize("write", [write_fasta, write_assemblies])
-def test_any_split_gives_the_same_sum(matrix, write, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("write", "loci"), [(write_fasta, "snps"), (write_assemblies, "kmers")])
+def test_any_split_gives_the_same_sum(matrix, write, loci, tmp_path, monkeypatch):
     monkeypatch.setattr(snps, "_GROUP_WORDS", 64)
-    run_here(write(tmp_path / "in", lineages((40, 30))), tmp_path)
+    run_here(write(tmp_path / "in", lineages((40, 30))), tmp_path, loci=loci)
     survey, spec = read_survey(tmp_path / "shards/survey.json"), Spec(matrix, 90, 5)
 
     def total(spec, shards):

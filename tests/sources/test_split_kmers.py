@@ -3,9 +3,9 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from genomes import lineages, random_sequence, reverse_complement, write_fasta
+from genomes import lineages, random_sequence, reverse_complement, write_assemblies, write_fasta
 from plain_split_kmers import bases_by_site, calls_of, compared
-from runs import groups, rows_of, run_here
+from runs import by_letter, groups, rows_of, run_here
 
 from popsketch.core.files import write_json
 from popsketch.model.folder import read_model
@@ -15,6 +15,7 @@ from popsketch.sources.assemblies.calling import call_shard
 from popsketch.sources.assemblies.count import count_pack
 from popsketch.sources.assemblies.survey import survey_assemblies
 from popsketch.sources.interface import QueryOptions, open_source
+from popsketch.steps.aligning import write_core_snps
 from popsketch.store.calls import HIGH, LOW, MISSING
 from popsketch.store.packs import KmerShards
 from popsketch.store.survey import read_survey
@@ -72,18 +73,22 @@ def test_distances_and_core_snps_are_the_plain_ones(k, packs, shards, tmp_path, 
         monkeypatch.setattr(site_table, "_BLOCK_WORDS", 64)
         monkeypatch.setattr(calling, "_GROUP_WORDS", 16)
         monkeypatch.setattr(overlap, "_KEPT_BYTES", 0)
-    genomes = drafts((40, 30), seed=k)
+    genomes = drafts((40, 30), seed=k, length=600)
     source = called(tmp_path, genomes, k, packs, shards, without=["a03"])
     contigs = [genomes[name] for name in source.survey.fitted]
     assert len(contigs) == 69
-    check_pairs(source.genotypes, contigs, k, np.arange(0, 69, 9), np.arange(69))
+    check_pairs(source.genotypes, contigs, k, np.arange(0, 69, 17), np.arange(69))
 
-    seen, expected = [bases_by_site(its, k) for its in contigs], {}
+    seen, expected, constant = [bases_by_site(its, k) for its in contigs], {}, Counter()
     for site in set().union(*seen):
         column = [min(its[site]) if len(its.get(site, "")) == 1 else "N" for its in seen]
         ambiguous = sum(len(its.get(site, "")) > 1 for its in seen)
-        if len(set(column) - {"N"}) > 1 and column.count("N") <= 69 / 2 and ambiguous < 0.02 * 69:
-            expected[site] = "".join(column)
+        if column.count("N") <= 69 / 2 and ambiguous < 0.02 * 69:
+            if len(bases := set(column) - {"N"}) > 1:
+                expected[site] = "".join(column)
+            else:
+                constant.update(bases)
+    assert source.constant_bases() == [constant[base] for base in "ACGT"]
     calls, flanks = source.calls, source.site_columns(source.calls.site)
     planes = np.unpackbits(calls.bits.view(np.uint8), axis=2, bitorder="little")
     planes = planes[:, :, : len(calls.site)]
@@ -134,6 +139,43 @@ def test_contig_ends_and_foreign_dna_make_no_cluster(tmp_path):
         genomes[name] += [random_sequence(500, 5)] * (at % 3 == 0)
     rows = run_here(write_drafts(tmp_path / "in", genomes), tmp_path / "out")
     assert groups(rows, "level_1") == groups(rows, "level_2") == [sorted(genomes)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "by_gene"),
+    [({}, False), ({"loci": "kmers"}, True), ({"method": "rp-kmeans", "clusters": 2}, True),
+     ({"method": "rp-kmeans", "clusters": 2, "loci": "snps"}, False)],
+)  # fmt: skip
+def test_kmer_loci_follow_gene_content_and_snp_loci_descent(settings, by_gene, tmp_path):
+    genomes = {
+        name: [genome, random_sequence(1500, at % 2)]
+        for at, (name, genome) in enumerate(lineages((8, 8), 4000, apart=8, private=0).items())
+    }
+    rows = run_here(write_drafts(tmp_path / "in", genomes), tmp_path / "out", **settings)
+    assert (rows["a00"]["level_1"] == rows["a01"]["level_1"]) != by_gene
+    assert by_gene or groups(rows) == by_letter(genomes)
+    units = {
+        row["unit"]
+        for row in rows_of(tmp_path / "out", "summary.tsv").values()
+        if row["level"] == "1"
+    }
+    assert units == {"k-mer distance" if by_gene else "SNPs"}
+
+
+@pytest.mark.parametrize("write", [write_assemblies, write_fasta])
+def test_the_alignment_holds_the_snps_and_the_constant_sites_are_counted(write, tmp_path):
+    one = random_sequence(650, 1) + "A" + random_sequence(149, 2)
+    genomes = {"a": one, "b": one[:650] + "C" + one[651:], "c x": one[:650] + "N" + one[651:]}
+    run_here(write(tmp_path / "in.fa", genomes), tmp_path, qc=False)
+    write_core_snps(tmp_path / "shards/survey.json", tmp_path / "core.fa", tmp_path / "counts")
+    expected = ">a\nA\n>b\nC\n>c x\nN\n"
+    assert (tmp_path / "core.fa").read_text() in (
+        expected,
+        expected.replace("A", "T").replace("C", "G"),
+    )
+    counts = list(map(int, (tmp_path / "counts").read_text().split(",")))
+    # Split k-mers cannot see 10 bases at each end of two contigs, or on each side of the SNP.
+    assert sum(counts) == (799 if write is write_fasta else 799 - 60)
 
 
 def test_genomes_with_no_snp_and_one_with_no_kmer(tmp_path):

@@ -19,11 +19,25 @@ if settings["simulate"]:
 
 
 include: f"{run.kind.rule}.smk"
+
+
+if run.packs:
+
+    include: "call.smk"
+
+
 include: "survey.smk"
 include: "project.smk"
 include: "cluster.smk"
 include: "evaluate.smk"
 include: "report.smk"
+
+
+if settings["write_alignment"]:
+
+    include: "alignment.smk"
+
+
 include: "provenance.smk"
 
 

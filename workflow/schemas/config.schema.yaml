@@ -11,7 +11,7 @@ properties:
   exclude: {type: array, items: {type: string, minLength: 1}, default: []}
   missing_as_reference: {type: boolean, default: false}
   k: {type: integer, minimum: 11, maximum: 31, default: 21}
-  loci: {type: string, enum: [snps, kmers], default: snps}
+  loci: {type: string, enum: [auto, snps, kmers], default: auto}
   write_alignment: {type: boolean, default: false}
   qc: {type: boolean, default: true}
   projection: {type: string, enum: [auto, sparse, sign, none], default: auto}

@@ -14,7 +14,7 @@ class InputKind:
     settings: tuple[str, ...] = ()  # that no other kind uses
 
 
-ASSEMBLIES = InputKind("assemblies", "assemblies", "count", "k-mer distance", settings=("k",))
+ASSEMBLIES = InputKind("assemblies", "assemblies", "count", "SNPs", settings=("k",))
 ALIGNMENT = InputKind("alignment", "an alignment", "snps", "SNPs")
 VCF = InputKind("vcf", "a VCF or BCF", "snps", "SNPs", settings=("missing_as_reference",))
 MATRIX = InputKind("matrix", "a matrix", "matrix", "Euclidean", has_alleles=False, is_table=True)

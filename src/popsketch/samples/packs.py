@@ -14,14 +14,14 @@ from popsketch.core.limits import MAX_K, MIN_K
 from popsketch.core.records import read_records
 from popsketch.samples.names import FASTQ_ENDINGS, file_ending
 
-COUNTING_VERSION = 1  # raise it when the same genome would give another pack
+COUNTING_VERSION = 2  # raise it when the same genome would give another pack
 PACK_FOLDER = "kmers"
 MANIFEST = "kmers.json"
-BATCH_SAMPLES = 64  # one for each bit of a word
-MAX_PACK_SAMPLES = 8 * BATCH_SAMPLES
+MAX_PACK_SAMPLES = 512
 
 _READ_SET_WORK = 64  # in assemblies
-_MAX_PACK_WORK = BATCH_SAMPLES * _READ_SET_WORK
+# A pack's first genome costs as much as twenty later ones, so a small one gains nothing.
+_LEAST_PACK_WORK, _MAX_PACK_WORK = 64, 64 * _READ_SET_WORK
 
 SampleFiles = Mapping[str, list[str]]
 
@@ -73,7 +73,7 @@ def _pack_work(samples: SampleFiles, jobs: int) -> float:
     """What fills a pack, for equal packs in whole rounds of `jobs`."""
     work = sum(map(_work, samples.values()))
     fewest = max(-(-len(samples) // MAX_PACK_SAMPLES), -(-work // _MAX_PACK_WORK))
-    packs = min(-(-fewest // jobs) * jobs, -(-work // BATCH_SAMPLES))
+    packs = min(-(-fewest // jobs) * jobs, -(-work // _LEAST_PACK_WORK))
     return work / max(packs, 1)
 
 

@@ -27,9 +27,22 @@ def chosen_method(settings: dict[str, Any], kind: InputKind) -> str:
     return "rp-baps" if kind.has_alleles else "rp-depddp"
 
 
+def chosen_loci(settings: dict[str, Any], kind: InputKind) -> str:
+    """The paper's methods are defined on k-mers."""
+    if settings["loci"] != "auto":
+        return settings["loci"]
+    return "kmers" if kind == ASSEMBLIES and chosen_method(settings, kind) != "rp-baps" else "snps"
+
+
 def chosen_spec(settings: dict[str, Any], kind: InputKind, samples: int) -> Spec:
     method, epsilon, seed = chosen_method(settings, kind), settings["epsilon"], settings["seed"]
-    return choose_spec(method, kind, samples, epsilon, seed, settings["projection"])
+    projection = settings["projection"]
+    if settings["distance"] is not None and projection == "auto" and not epsilon:
+        # A projection's error would lose true links. Single linkage is cut on exact SNPs.
+        on_snps = method == "single" and not kind.is_table and chosen_loci(settings, kind) == "snps"
+        if kind.has_alleles and samples <= MAX_SQUARE_SAMPLES and not on_snps:
+            projection = "none"
+    return choose_spec(method, kind, samples, epsilon, seed, projection)
 
 
 def check_method(settings: dict[str, Any], kind: InputKind) -> None:
@@ -54,9 +67,13 @@ def check_method(settings: dict[str, Any], kind: InputKind) -> None:
         )
     if settings["cut_tree"] and not settings["tree"]:
         raise UsageError("cut_tree needs a tree to cut. Give --tree (tree).")
-    if (method, kind, settings["projection"]) == ("rp-baps", ASSEMBLIES, "none"):
+    if settings["loci"] == "kmers" and kind != ASSEMBLIES:
+        raise UsageError(f"loci can be kmers only for {ASSEMBLIES.described}. Leave it out.")
+    if "write_alignment" in changed and kind.is_table:
+        raise UsageError("write_alignment needs genomes, and the input is a matrix. Leave it out.")
+    if (method, settings["loci"], settings["projection"]) == ("rp-baps", "kmers", "none"):
         raise UsageError(
-            "rp-baps needs a projection of assemblies, to measure new ones against. "
+            "rp-baps needs a projection of k-mers, to measure new genomes against. "
             "Leave projection out, or choose another method."
         )
     if method == "rp-baps" and not kind.has_alleles:

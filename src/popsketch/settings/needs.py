@@ -13,15 +13,18 @@ _BY_FILE_SIZE = {
     "project": (500, 10),
     "sum": (1000, 2),
     "cluster": (4000, 20),
+    "alignment": (4000, 10),
     "report": (500, 2),
 }
 # For each thousand assemblies; for one job's share of them where a rule has many jobs.
 _BY_ASSEMBLIES = {
     "count": (4000, 30),
+    "call": (50, 0.1),
     "survey": (20, 1),
     "project": (300, 10),
     "sum": (50, 0.2),
     "cluster": (120, 1),
+    "alignment": (200, 1),
     "report": (20, 0.1),
 }
 

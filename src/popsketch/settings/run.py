@@ -107,6 +107,9 @@ class Run:
             Path(pack.file).name: list(self.genomes_in(pack.name)) for pack in self.packs.values()
         }
 
+    def sample_files(self) -> SampleFiles:
+        return {name: files for pack in self.packs for name, files in self.genomes_in(pack).items()}
+
     def files_in(self, pack: str) -> list[str]:
         return [path for files in self.genomes_in(pack).values() for path in files]
 

@@ -7,5 +7,5 @@ from popsketch.sources.assemblies.count import count_pack
 
 
 def count(details: dict[str, Any], pack: Path) -> None:
-    samples = {name: Path(files[0]) for name, files in details["samples"].items()}
+    samples = {name: list(map(Path, files)) for name, files in details["samples"].items()}
     count_pack(samples, details["k"], pack)

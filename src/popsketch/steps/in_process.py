@@ -4,10 +4,11 @@ from pathlib import Path
 
 from popsketch.core.kinds import MATRIX
 from popsketch.formats.matrix import Matrix
+from popsketch.settings.methods import chosen_loci
 from popsketch.settings.run import Run, describe_run
 from popsketch.settings.values import Settings
 from popsketch.sources.matrix.build import write_matrix_shard
-from popsketch.steps import counting, projecting, reading, surveying
+from popsketch.steps import calling, counting, projecting, reading, surveying
 from popsketch.store.layout import MATRIX_FILE, SHARDS, SNPS_FILE, SURVEY_FILE
 
 
@@ -21,12 +22,15 @@ def project_here(source: Path | Matrix, settings: Settings, out: Path, threads: 
         run = describe_run(settings | {"input": str(source)}, jobs=1)
         for name, pack in run.packs.items():
             counting.count(run.pack_details(name), out / pack.file)
+        if run.packs:
+            calling.call(out, settings["k"], run.packs_in_use(), 0, 1)
         if run.kind.rule == "snps":
             reading.snps(run.settings, shards / SNPS_FILE, threads)
         if run.kind.rule == "matrix":
             reading.matrix(run.settings, shards / MATRIX_FILE)
     survey, part = shards / SURVEY_FILE, shards / "part.npz"
-    surveying.survey(run.settings, run.kind.name, run.packs_in_use(), survey)
+    with_loci = run.settings | {"loci": chosen_loci(run.settings, run.kind)}
+    surveying.survey(with_loci, run.kind.name, run.packs_in_use(), run.sample_files(), survey)
     projecting.project(run.settings, survey, 0, 1, part)
     projecting.add_up(run.settings, survey, [part], out / "projection.parquet")
     part.unlink()

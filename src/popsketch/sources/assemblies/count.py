@@ -66,7 +66,6 @@ class _GenomeReader:
         return ReadSetReader(self._k)
 
     def read(self, files: Sequence[Path]) -> tuple[Assembly, GenomeStats]:
-        files = [files] if isinstance(files, Path) else files
         if is_read_set(files):
             assembly, quality = self._read_sets.read(files)
             return assembly, GenomeStats(assembly.length, 0, reads=quality._asdict())

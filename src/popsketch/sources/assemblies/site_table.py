@@ -36,6 +36,9 @@ class SiteTable:
     def _listed(self) -> np.ndarray:
         return (self.codes > 1)[self.nodes] | (self.features < 4 * self.probes)
 
+    def patterns_of(self, batch: int) -> np.ndarray:
+        return self.batches[batch].patterns()
+
     def other_sites(self) -> np.ndarray:
         """For each node, the number of its sites that `indicators` leaves out."""
         counts = np.zeros(len(self.codes), np.int32)
@@ -43,7 +46,7 @@ class SiteTable:
         return counts
 
     def indicators(self) -> Iterator[Block]:
-        """The probes and the sites with several bases, ascending. So may one genome have."""
+        """The probes and the variable sites, ascending. A genome may have several bases at one."""
         sites = np.flatnonzero(self._listed)
         sites = sites[np.argsort(self.features[sites])]
         step = max(1, _BLOCK_WORDS // (sum(self.tree.genomes) // 64 + 1) // 2)
@@ -54,7 +57,7 @@ class SiteTable:
             code_of_base = (features & np.uint64(3)).astype(np.uint8)[:, None] ^ np.arange(4)
             seen = (self.codes[nodes, None] >> code_of_base) & 1
             rows = np.take_along_axis(seen.cumsum().reshape(-1, 4) - 1, code_of_base, axis=1)
-            bits = self.tree.carriers(nodes, rows, lambda batch: self.batches[batch].patterns())
+            bits = self.tree.carriers(nodes, rows, self.patterns_of)
             site, base = np.nonzero(seen)
             yield Block((features[site] & ~np.uint64(3)) | base.astype(np.uint64), bits)
 

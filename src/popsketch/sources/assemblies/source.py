@@ -8,6 +8,7 @@ import numpy as np
 from popsketch.core.threads import prefetched
 from popsketch.settings.projection import Spec
 from popsketch.sources.assemblies.calling import CalledShards
+from popsketch.sources.assemblies.constant import constant_core_bases
 from popsketch.sources.assemblies.genotypes import SplitKmerDistance, genotypes_of_sites
 from popsketch.sources.assemblies.kmer_sample import read_core
 from popsketch.sources.assemblies.reference import AssemblyReference, ProjectedKmers
@@ -59,6 +60,9 @@ class AssemblySource(Source):
         if has_kmer_loci(self.survey):
             return {"kmer": spelt(site, self._k)}
         return dict(zip(("left_flank", "right_flank"), flanks_of(site, self._k), strict=True))
+
+    def constant_bases(self) -> list[int]:
+        return constant_core_bases(KmerShards.of_folder(self.shards, only=self.survey.fitted))
 
     def metric(self, sums: np.ndarray, spec: Spec) -> Distance:
         if projected := self._projected(sums, spec):

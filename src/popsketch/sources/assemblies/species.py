@@ -1,53 +1,36 @@
 """Genomes of several species, of which none has a majority."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from popsketch.core.errors import InputError
 from popsketch.core.tables import write_table
-from popsketch.core.wording import a_few
+from popsketch.core.wording import a_few, listed
 from popsketch.sources.assemblies.kmer_sample import KmerSample
 
 # Well under the 95% that usually bounds a species, so that no diverse species is refused.
 _SAME_SPECIES_IDENTITY = 0.9
 _MOST_GROUPS = 30
-_LISTED_GROUPS = 10
 
 
 class NoMajorityError(InputError):
+    """`others` are the genomes beyond the groups that were looked for."""
+
     def __init__(self, groups: list[list[str]], others: list[str]) -> None:
-        self.groups, self.others = groups, others
-        super().__init__(self._message(lambda _: ""))
-
-    def with_sheets(self, files: Mapping[str, Sequence[Path]], folder: Path) -> InputError:
-        """Write a sample sheet for each group, and return the error that names them."""
-        names = [f"group_{at}" for at in range(1, len(self.groups) + 1)]
-        for name, group in zip([*names, "others"], [*self.groups, self.others], strict=True):
-            if group:
-                _write_sheet(folder / f"{name}.tsv", {sample: files[sample] for sample in group})
-        return InputError(self._message(lambda name: f" Its sheet is {folder / name}.tsv."))
-
-    def _message(self, sheet: Callable[[str], str]) -> str:
+        self.sheets = {f"group_{at}.tsv": group for at, group in enumerate(groups, 1)}
+        self.sheets |= {"others.tsv": others} if others else {}
         lines = [
-            f"  Group {at}: {len(group):,} genome(s), {a_few(group, 3)}.{sheet(f'group_{at}')}"
-            for at, group in enumerate(self.groups[:_LISTED_GROUPS], 1)
+            f"{name}: {len(its):,} genome(s), {a_few(its, 3)}" for name, its in self.sheets.items()
         ]
-        if unlisted := sum(map(len, self.groups[_LISTED_GROUPS:])) + len(self.others):
-            lines.append(f"  {unlisted:,} more genome(s) are in further groups.")
-        return "\n".join(
-            [
-                "No species has a majority: the genomes form groups that are under "
-                f"{_SAME_SPECIES_IDENTITY:.0%} identical to each other.",
-                *lines,
-                "Run each group by itself, or set qc to false to cluster them together.",
-            ]
+        super().__init__(
+            "no species has a majority. The genomes form groups that are under "
+            f"{_SAME_SPECIES_IDENTITY:.0%} identical to each other:\n  {listed(lines)}"
         )
 
-
-def _write_sheet(path: Path, files: Mapping[str, Sequence[Path]]) -> None:
-    titles = ["path", *(f"path_{at + 1}" for at in range(1, max(map(len, files.values()))))]
-    rows = ([name, *paths, *[None] * (len(titles) - len(paths))] for name, paths in files.items())
-    write_table(path, ["sample", *titles], rows)
+    def write_sheets(self, files: Mapping[str, Sequence[str]], folder: Path) -> None:
+        for name, group in self.sheets.items():
+            rows = ((sample, path) for sample in group for path in files[sample])
+            write_table(folder / name, ["sample", "path"], rows)
 
 
 def check_one_species(sample: KmerSample, genomes: Collection[str], k: int) -> None:

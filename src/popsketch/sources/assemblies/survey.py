@@ -8,7 +8,7 @@ import numpy as np
 
 from popsketch.core.kinds import ASSEMBLIES
 from popsketch.core.limits import MOST_CALLS
-from popsketch.sources.assemblies.calling import CalledShards, call_shard
+from popsketch.sources.assemblies.calling import CalledShards
 from popsketch.sources.assemblies.kmer_sample import KmerSample, sampled_ranges, write_core
 from popsketch.sources.assemblies.quality import (
     FEWEST_GENOMES,
@@ -36,7 +36,6 @@ _ROUNDS = 3
 def survey_assemblies(folder: Path, qc: bool = True) -> Survey:
     """Also writes the core SNPs and the sample of the core k-mers. Its loci are the SNPs."""
     packs = KmerShards.of_folder(folder)
-    call_shard(packs, 0, 1, folder)
     called, stats = CalledShards(folder, packs), dict(sorted(packs.stats.items()))
     passed, sample = {name for name in stats if own_verdict(stats[name]) == OK}, None
     # Judged again among those that pass, so that bad genomes do not set the standard.

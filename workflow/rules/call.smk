@@ -1,0 +1,32 @@
+from popsketch.store.layout import called_files
+
+pack_files = shard_files
+called = [out(f"shards/{name}") for shard in range(run.shards) for name in called_files(shard)]
+shard_files = pack_files + called
+
+
+rule call:
+    """Call the split k-mers of one range of sites, in every genome."""
+    input:
+        pack_files,
+    output:
+        sites=out("shards/" + called_files("{shard}")[0]),
+        constant=out("shards/" + called_files("{shard}")[1]),
+    log:
+        out("logs/call.{shard}.log"),
+    wildcard_constraints:
+        shard=r"\d+",
+    conda:
+        "../../envs/popsketch.yaml"
+    resources:
+        **needs.resources(run, "call"),
+    params:
+        step="steps.calling.call",
+        version=1,
+        k=run.settings["k"],
+        packs=lambda wildcards: run.packs_in_use(),
+        shard=lambda wildcards: int(wildcards.shard),
+        shards=run.shards,
+        context=context,
+    script:
+        "../../scripts/step.py"
