@@ -44,12 +44,8 @@ def placing(sets: ReadSets, cores: int) -> None:
         sheet = _sheet(sets.work, {f"{name} reads": files for name, files in samples.items()})
         out = _popsketch("assign", fit, sheet, out=sets.work / "placed", cores=cores)
         placed = _rows(out / "clusters.csv")
-        pairs = {(r["sample"], r["neighbour"]): r for r in read_own_table(out / "neighbours.tsv")}
-        snps = Counter(pairs.get((f"{n} reads", n), {}).get("snps", "far") for n in samples)
         same = {c: sum(placed[f"{n} reads"][c] == fitted[n][c] for n in samples) for c in _COLUMNS}
-        print(
-            f"{case}, {len(samples)} samples: by SNPs from its assembly {dict(snps)}; same {same}"
-        )
+        print(f"{case}, of {len(samples)}: same {same}; {_from_own_assembly(out, list(samples))}")
 
 
 def halves(sets: ReadSets, cores: int) -> None:
@@ -71,7 +67,7 @@ def mixtures(sets: ReadSets, cores: int) -> None:
     fit = _popsketch("run", sets.assemblies, out=sets.work / "all", cores=cores)
     for share in (0.03, 0.05, 0.1):
         samples = {
-            f"{name} mixed": [
+            f"{name} reads": [
                 *sets.illumina(name, 30),
                 sets.some_reads(other, 30 * share / (1 - share)),
             ]
@@ -80,7 +76,7 @@ def mixtures(sets: ReadSets, cores: int) -> None:
         sheet = _sheet(sets.work, samples)
         out = _popsketch("assign", fit, sheet, out=sets.work / "placed", cores=cores)
         verdicts = Counter(row["status"] for row in read_own_table(out / "qc.tsv"))
-        print(f"Second strain at {share:.0%}: {dict(verdicts)}")
+        print(f"Second strain at {share:.0%}: {dict(verdicts)}; {_from_own_assembly(out, names)}")
 
 
 def speed(sets: ReadSets, cores: int) -> None:
@@ -117,6 +113,13 @@ def depths(sets: ReadSets, cores: int) -> None:
         shutil.rmtree(out, ignore_errors=True)
         cost = _timed([[_POPSKETCH, "run", folder / "reads", "-o", out, "--cores", cores]], 1)
         print(f"{depth}x: {cost.cpu_seconds:.1f} CPU seconds, largest job {cost.peak_mb:,.0f} MB")
+
+
+def _from_own_assembly(placed: Path, names: list[str]) -> str:
+    rows = read_own_table(placed / "neighbours.tsv")
+    snps = {(row["sample"], row["neighbour"]): row["snps"] for row in rows}
+    samples = Counter(snps.get((f"{name} reads", name), "not listed") for name in names)
+    return f"by SNPs from their own assembly: {dict(samples)}"
 
 
 def _popsketch(*arguments: object, out: Path, cores: int) -> Path:

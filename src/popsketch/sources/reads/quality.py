@@ -1,4 +1,4 @@
-"""Whether a read set is deep enough, and of one strain. This loads no numba."""
+"""Whether a read set is deep enough, and of one strain."""
 
 from itertools import count
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _SINGLE_COPY = 1.25  # times the depth: a site read more often may be two copies
 _SECOND_STRAIN = 0.07  # of the reads: between a few percent of contamination and a tenth
 _MIXED_BY_CHANCE = 1e-5  # the share of sites that random errors may make look mixed
 _MOST_MIXED = 1e-4
-_SYSTEMATIC = 0.05  # allowed share of errors, and of repeats' sites, that look like mixed sites
+_RECURRING = 0.05  # the share of the error rate that is allowed for errors that recur at a site
 
 
 class ReadQuality(NamedTuple):
@@ -50,6 +50,8 @@ def _mixture(
     single_copy = alleles.sum(axis=1) <= highest
     second = alleles[single_copy, 1]
     repeats = np.count_nonzero(alleles[~single_copy, 1] > coverage.depth / 2) / sites
+    # Two copies of a repeat pass for one site about as often as a k-mer is read half as much.
+    hidden_repeats = repeats * histogram[coverage.cutoff : highest // 2 + 1].sum() / sites
 
     second_depth = _SECOND_STRAIN * coverage.depth
     # Wrong reads of a site, over its three other bases.
@@ -60,7 +62,7 @@ def _mixture(
         if 3 * chance_of_at_least(reads, errors / 3) <= _MIXED_BY_CHANCE
     )
     mixed = np.count_nonzero(second >= least)
-    many = mixed / sites > _MOST_MIXED + _SYSTEMATIC * (errors / coverage.depth + repeats)
+    many = mixed / sites > _MOST_MIXED + _RECURRING * errors / coverage.depth + hidden_repeats
     # The second bases of a slight contaminant barely reach `least`; a second strain's go past it.
     expected = chance_of_at_least(least + 1, second_depth) / chance_of_at_least(least, second_depth)
     deep = np.count_nonzero(second > least) >= expected * mixed

@@ -91,6 +91,6 @@ def _mates(files: list[Path]) -> list[tuple[Path, Path]]:
 
 def _too_large(files: Sequence[Path]) -> InputError:
     return InputError(
-        f"{files[0]}: these reads cover more than about 15,000,000 bases of genome, the limit. "
+        f"{files[0]}: these reads cover more than about 30,000,000 bases of genome, the limit. "
         "Give the reads of one bacterial isolate, not those of a metagenome or a host."
     )
