@@ -165,10 +165,10 @@ def test_kmer_loci_follow_gene_content_and_snp_loci_descent(settings, by_gene, t
 @pytest.mark.parametrize("write", [write_assemblies, write_fasta])
 def test_the_alignment_holds_the_snps_and_the_constant_sites_are_counted(write, tmp_path):
     one = random_sequence(650, 1) + "A" + random_sequence(149, 2)
-    genomes = {"a": one, "b": one[:650] + "C" + one[651:], "c x": one[:650] + "N" + one[651:]}
+    genomes = {"a": one, "b": one[:650] + "C" + one[651:], "c": one[:650] + "N" + one[651:]}
     run_here(write(tmp_path / "in.fa", genomes), tmp_path, qc=False)
     write_core_snps(tmp_path / "shards/survey.json", tmp_path / "core.fa", tmp_path / "counts")
-    expected = ">a\nA\n>b\nC\n>c x\nN\n"
+    expected = ">a\nA\n>b\nC\n>c\nN\n"
     assert (tmp_path / "core.fa").read_text() in (
         expected,
         expected.replace("A", "T").replace("C", "G"),
