@@ -66,6 +66,8 @@ def test_a_link_gives_its_own_name_and_a_broken_one_is_named(tmp_path):
         (["x.fna", "x.fsa", "x.gff"], "files of one genome"),
         (["core.aln", "core.full.aln", "core.ref.fa", "core.vcf"], "Give .*core.aln as"),
         (["core_gene_alignment.aln", "pan_genome_reference.fa"], "Give .*alignment.aln as"),
+        (["core_gene_alignment.aln", "genes/a.fa", "genes/b.fa"], "Give .*alignment.aln as"),
+        (["cohort.vcf.gz", "NC_000962.fa"], "Give .*cohort.vcf.gz as"),
         (["gene_presence_absence.Rtab", "pan_genome_reference.fa"], "Give .*Rtab as"),
         (["x.filtered_polymorphic_sites.fasta", "x.recombination_predictions.gff"], "sites.fasta"),
         (["a\nb.fa"], "line break"),
@@ -90,6 +92,7 @@ def test_folders_that_are_refused(tmp_path, files, message):
         "007\tg/007.fa\nx#2\tg/x#2.fna.gz\n",
         "g/007.fa\t007\ng/x#2.fna.gz\tx#2\n",
         "g/x#2.fna.gz\ng/007.fa\n",
+        "id,path,ST,a,b,c,d,e\n007,g/007.fa,1,2,3,4,5,6\nx#2,g/x#2.fna.gz,9,8,7,6,5,4\n",
         "007 g/007.fa\nx#2   g/x#2.fna.gz\n",
         "sample path\n007 g/007.fa\nx#2\tg/x#2.fna.gz\n",
         "007\tg\\007.fa\nx#2\tg\\x#2.fna.gz\n",
@@ -151,6 +154,16 @@ def test_vcfs_beside_their_reference(tmp_path):
     touch(tmp_path, "a.g.vcf.gz", "a.g.vcf.gz.tbi", "b.bcf", "NC_000962.fa")
     assert file_names(tmp_path) == {"a": "a.g.vcf.gz", "b": "b.bcf"}
     assert input_kind(tmp_path) == VCF
+
+
+def test_a_runs_own_results_are_no_sample(tmp_path):
+    touch(tmp_path, "a/contigs.fa", "b/contigs.fa", "out/.popsketch/plan", "out/simulated/snps.fa")
+    assert list(file_names(tmp_path)) == ["a", "b"]
+
+
+def test_a_path_is_found_however_its_accents_are_composed(tmp_path):
+    touch(tmp_path, "S\u00e3o.fa")
+    assert list_assemblies(sheet(tmp_path, "a\tSa\u0303o.fa\n"))["a"].exists()
 
 
 def test_an_alignment_in_a_folder_is_no_genome(tmp_path):

@@ -127,6 +127,11 @@ def test_a_query_that_is_never_called_is_not_the_reference(place, tmp_path):
         place(vcf(["failed"], []))
 
 
+def test_records_of_gaps_do_not_make_a_file_of_all_sites(place, tmp_path):
+    rows = {"gappy": "N" * 200 + GENOMES["b01"][200:], "b02": GENOMES["b02"]}
+    assert place(write_vcf(tmp_path / "q.vcf", rows, REFERENCE))["b02"]["status"] == "ok"
+
+
 def test_a_fitted_genome_is_itself_in_every_form(place, tmp_path):
     row = GENOMES["a03"]
     unmasked = one_sample_vcf("a03", row + "T" * 100 + "G" * 60, REFERENCE + "T" * 100 + "A" * 60)

@@ -16,7 +16,6 @@ from popsketch.core.threads import prefetched
 from popsketch.formats import vcf_genotypes as genotypes
 from popsketch.formats.vcf_alleles import (
     BLOCK,
-    INVARIANT,
     SAME,
     SNP,
     Alleles,
@@ -232,10 +231,7 @@ class VcfReader:
         rows["length"] = np.minimum(length, _MAX_LENGTH)
         rows["reference"] = np.minimum(codes[bounds[:-1]], genotypes.MISSING)
         rows["passed"], rows["masks"] = verdict == _PASSED, verdict == _MASKS
-        points, blocks = rows["role"] <= INVARIANT, rows["passed"] & (rows["role"] == BLOCK)
-        self.tally.add_genotypes(planes[points], rows["reference"][points], len(self.samples))
-        self.tally.blocks += int(blocks.sum())
-        self.tally.called_blocks += int(planes[blocks, genotypes.CALLED].any(axis=1).sum())
+        self.tally.add_rows(rows, planes, len(self.samples))
         return rows, planes
 
     def _refuse_genotype(self, fault: int, row: _Row, column: int) -> NoReturn:

@@ -9,6 +9,7 @@ import numpy as np
 
 from popsketch.core.errors import InputError
 from popsketch.core.wording import a_few
+from popsketch.formats.vcf_alleles import BLOCK, INVARIANT
 from popsketch.formats.vcf_genotypes import CALLED, HIGH, LOW
 
 log = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ class Tally:
     genotypes: int = 0
     called: int = 0
     reference: int = 0
+    called_invariants: int = 0  # records with no ALT, called in every sample
     blocks: int = 0
     called_blocks: int = 0
     ungenotyped: bool = False  # whether a record lists <NON_REF>, as before GenotypeGVCFs
@@ -40,7 +42,13 @@ class Tally:
         if len(self.filters) < _MOST_FILTERS or verdict in self.filters:
             self.filters[verdict] += 1
 
-    def add_genotypes(self, planes: np.ndarray, reference: np.ndarray, samples: int) -> None:
+    def add_rows(self, rows: np.ndarray, planes: np.ndarray, samples: int) -> None:
+        role, calls = rows["role"], np.bitwise_count(planes[:, CALLED]).sum(axis=1)
+        blocks, points = rows["passed"] & (role == BLOCK), role <= INVARIANT
+        self.blocks += int(blocks.sum())
+        self.called_blocks += int(np.count_nonzero(calls[blocks]))
+        self.called_invariants += int(np.count_nonzero(calls[role == INVARIANT] == samples))
+        planes, reference = planes[points], rows["reference"][points]
         called, low, high = planes[:, CALLED], planes[:, LOW], planes[:, HIGH]
         self.genotypes += samples * len(planes)
         self.called += _count(called)

@@ -25,10 +25,11 @@ Samples = dict[str, tuple[Path, ...]]
 COVERAGE_ENDING = ".aligned.fa"  # snippy's: the reference, with N or - where a sample has no call
 
 _DEPTH = 4  # of the subfolders that are searched
+_OUTNUMBERED = 3  # files beside so many times as many samples' folders are references
 _GIVE_A_SHEET = "Remove the others, or give a sample sheet."
 # Files that end like a genome's and hold none, less that ending.
 _NOT_A_GENOME = re.compile(
-    r".*(cds|rna)_from_genomic|rna|gene|before_rr|misc|core\.ref|core_snps|core_alignment"
+    r".*(cds|rna)_from_genomic|rna|gene|before_rr|snps\.aligned|.*\.aln|core\.ref|core_snps|core_alignment"
     r"|pangenome_alignment|pan_genome_reference|accessory_binary_genes|combined_\w+_CDS"
     r"|.*SNPs_\w*matrix|.*\.(filtered_polymorphic_sites|recombination_predictions"
     r"|branch_base_reconstruction|summary_of_snp_distribution)"
@@ -38,7 +39,7 @@ _RESULTS = (
     *(r"core\.aln", r".*core\.full\.aln", r"core_gene_alignment_filtered\.aln"),
     *(r"core_gene_alignment\.aln", r"core_alignment\.fasta", r".*polymorphic_sites\.fasta"),
     *(r".*\.snps\.mblocks", r"core_SNPs_matrix\.fasta", r"gene_presence_absence\.Rtab"),
-    r".*\.(aln|afa|msa|phy|phylip|nex|nexus)",
+    r".*\.(aln|aln\.fa|aln\.fasta|afa|msa|phy|phylip|nex|nexus|xmfa)",
 )
 # Of one genome's formats, the first is the surest to hold its sequence.
 _FORMATS = (
@@ -106,30 +107,47 @@ class FolderSearch:
         self._entries = 0
         self.ignored: list[str] = []
         self.broken: set[str] = set()  # the names of links to nothing, and the like
-        self.had_other_forms = False  # whether a file that might be a sample's was passed over
+        self.passed_over: list[Path] = []  # the folder's own files that might be a sample's
 
     def samples(self) -> Samples:
         """Either the folder's own files are the samples, or its subfolders are."""
-        folder = self._scan(self._source.absolute())
-        for _ in range(_DEPTH):
-            inner = self._inner(folder)
-            if folder.files or len(inner) != 1 or self._is_one_samples(*inner.values()):
-                break
-            folder = self._scan(*inner)  # such as NCBI's ncbi_dataset/data
+        folder, inner = self._unwrapped()
         own = self._of_files(folder)
-        inner = {path: found for path, found in inner.items() if path.name not in own}
-        if len(own) > 1 and len(inner) >= len(own):
+        for path in [path for path in inner if path.name in own]:  # one sample in two forms
+            if content_of(own[path.name][0]) == Content.READS:
+                del own[path.name]
+            else:
+                del inner[path]
+        shown = a_few([path.name for path in inner])
+        if len(inner) > _OUTNUMBERED * len(own) or len(inner) > len(own) == 1:
+            return self._of_subfolders(folder, inner)
+        if len(inner) >= len(own) > 1:
             raise InputError(
                 f"{self._source}: the samples could be its {len(own):,} files "
-                f"({a_few(list(own))}) or its {len(inner):,} folders "
-                f"({a_few([path.name for path in inner])}). {_GIVE_A_SHEET}"
+                f"({a_few(list(own))}) or its {len(inner):,} folders ({shown}). {_GIVE_A_SHEET}"
             )
-        if len(inner) > len(own):
-            own = self._of_subfolders(folder, inner)
-        else:
-            taken = {file.name for files in own.values() for file in files}
-            self.ignored += [name for name in folder.entries if name not in taken]
+        mapped = [file.name for file in folder.files if file.content == Content.MAPPED_READS]
+        if len(own) < min(2, len(mapped)):
+            raise InputError(f"{self._source}: holds mapped reads ({a_few(mapped)}). {TO_FASTQ}")
+        if inner:
+            log.warning(f"{self._source}: left out the genomes in its subfolders ({shown}).")
+        taken = {file.name for files in own.values() for file in files}
+        self.ignored += [name for name in folder.entries if name not in taken]
+        self.passed_over = [folder.path / f.name for f in folder.files if f.name not in taken]
         return own
+
+    def _unwrapped(self) -> tuple[_Folder, dict[Path, list[_Folder]]]:
+        """Below any folders that only lead to the samples, such as NCBI's ncbi_dataset/data."""
+        folder = self._scan(self._source.absolute())
+        inner = self._inner(folder)
+        if inner and upstream_result(folder.path):  # the others hold the tool's working files
+            return folder, {path: found for path, found in inner.items() if _is_one(path, found)}
+        for _ in range(_DEPTH):
+            if folder.files or len(inner) != 1 or _has_tool_stem(*inner.values()):
+                break
+            folder = self._scan(*inner)
+            inner = self._inner(folder)
+        return folder, inner
 
     def one_sample(self, path: Path) -> tuple[Path, ...]:
         """The files of the sample whose folder this is; none if it holds no genome."""
@@ -180,11 +198,6 @@ class FolderSearch:
             paths = [folder.path / name for folder in level for name in folder.subfolders]
         return []
 
-    @staticmethod
-    def _is_one_samples(found: list[_Folder]) -> bool:
-        stems = [file.stem for file in found[0].files]
-        return len(found) == 1 and any(map(names.is_tool_stem, stems))
-
     def _of_files(self, folder: _Folder) -> Samples:
         forms: dict[bool, dict[str, list[_File]]] = {
             True: defaultdict(list),
@@ -206,10 +219,6 @@ class FolderSearch:
                 best = choose(self._source, what, evidence, _GIVE_A_SHEET, _name, aloud=False)
             path = folder.path / best.name
             samples[name] = with_coverage(path) if calls else (path,)
-        mapped = [file.name for file in folder.files if file.content == Content.MAPPED_READS]
-        if len(samples) < 2 and len(mapped) > len(samples):
-            raise InputError(f"{self._source}: holds mapped reads ({a_few(mapped)}). {TO_FASTQ}")
-        self.had_other_forms = len(folder.files) > sum(map(len, samples.values()))
         return samples
 
     def _of_subfolders(self, folder: _Folder, inner: dict[Path, list[_Folder]]) -> Samples:
@@ -251,6 +260,15 @@ class FolderSearch:
         }
         best = choose(path, "the sample's genome", evidence, _GIVE_A_SHEET, _name, aloud=False)
         return with_coverage(best) if content == Content.CALLS else (best,)
+
+
+def _has_tool_stem(found: list[_Folder]) -> bool:
+    return len(found) == 1 and any(names.is_tool_stem(file.stem) for file in found[0].files)
+
+
+def _is_one(path: Path, found: list[_Folder]) -> bool:
+    """Whether the files in a subfolder are named as one sample's."""
+    return _has_tool_stem(found) or any(file.stem.startswith(path.name) for file in found[0].files)
 
 
 def _grouped_quietly(files: tuple[Path, ...]) -> Samples:

@@ -7,6 +7,7 @@ from collections import Counter
 from popsketch.core.errors import InputError
 from popsketch.samples.delimited import NUMBER, TITLE_ROWS, Row, Table, is_missing
 from popsketch.samples.header import heading
+from popsketch.samples.sheet_layout import cell_content
 
 DISTANCES = (
     "is a matrix of distances between samples, which popsketch does not cluster. Give the "
@@ -64,19 +65,20 @@ def _is_distance_matrix(header: Row, rows: list[Row]) -> bool:
 def _is_list_of_pairs(header: Row, rows: list[Row]) -> bool:
     """As `mash dist` and `snp-dists -m` write: two names and then numbers."""
     firsts, seconds = ({row.cell(at) for row in (header, *rows)} for at in (0, 1))
-    return (
-        bool(firsts & seconds)
-        and all(
-            row.cell(1)
-            and not (NUMBER.fullmatch(row.cell(1)) or is_missing(row.cell(1)))
-            and NUMBER.fullmatch(row.cell(2))
-            for row in rows
-        )
-        and min(len(firsts), len(seconds)) < len(rows)
+    repeated = bool(firsts & seconds) and min(len(firsts), len(seconds)) < len(rows)
+    return repeated and all(
+        len(row.cells) > 2
+        and not (NUMBER.fullmatch(row.cell(1)) or is_missing(row.cell(1)))
+        and all(NUMBER.fullmatch(cell.partition("/")[0]) for cell in row.cells[2:])
+        for row in rows
     )
 
 
 def _is_profiles(header: Row, rows: list[Row]) -> bool:
+    if "/" in rows[0].cell(0) and cell_content(rows[0].cell(0)) is not None:
+        return False  # a sheet may have MLST alleles beside its paths
+    if any(cell_content(cell) is not None for cell in rows[0].cells[1:_JUDGED_COLUMNS]):
+        return False
     titles = header.cells[1:_JUDGED_COLUMNS]
     columns = [[row.cell(at) for row in rows] for at in range(1, len(titles) + 1)]
     loci = [cells for cells in columns if _holds_alleles(cells)]

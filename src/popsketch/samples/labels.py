@@ -65,6 +65,8 @@ def read_label_table(path: Path, samples: Iterable[str] | None = None) -> LabelT
     }
     if not any(columns.values()):
         raise InputError(f"{path}: holds no labels. Add a column of labels beside the names.")
+    for name, column in columns.items():
+        _doubt_spellings(path, name, set(column.values()))
     return LabelTable(list(row_of), columns)
 
 
@@ -138,11 +140,19 @@ def _check_header(
 def _labels(cells: dict[str, str]) -> dict[str, str]:
     spellings = set(cells.values())
     label_of = {
-        cell: unicodedata.normalize("NFC", cell)
+        cell: unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ")
         for cell in spellings
         if not is_missing(cell) or (cell == "-" and "+" in spellings)
     }
     return {sample: label_of[cell] for sample, cell in cells.items() if cell in label_of}
+
+
+def _doubt_spellings(path: Path, column: str, labels: set[str]) -> None:
+    first: dict[str, str] = {}
+    for label in sorted(labels):
+        if (other := first.setdefault(label.casefold().removesuffix(".0"), label)) != label:
+            log.warning(f"{path}: in column {column!r}, {other!r} and {label!r} are two labels.")
+            return
 
 
 def _label_columns(path: Path, header: Row, names_at: int) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """The samples and files behind an input: a file, a folder or a sample sheet."""
 
 import logging
+import operator
 import os
 import re
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 _FEW = 3  # a folder with no more genomes than this may be something else
 _PEEKED_BYTES = 1 << 25
+_COMPARED_BASES = 10_000
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ def _list_folder(folder: Path, to_fit: bool) -> Listing:
     search = FolderSearch(folder)
     samples = search.samples()
     if not samples or (to_fit and len(samples) <= _FEW):
-        _refuse_other_folders(folder, samples, search.had_other_forms)
+        _refuse_other_folders(folder, samples, search.passed_over)
     listing = _listing(folder, samples)
     _check_files(folder, [file for file in listing.files if file.name in search.broken], {})
     if search.ignored:
@@ -95,7 +97,7 @@ def _list_folder(folder: Path, to_fit: bool) -> Listing:
     return listing
 
 
-def _refuse_other_folders(folder: Path, samples: Samples, had_other_forms: bool) -> None:
+def _refuse_other_folders(folder: Path, samples: Samples, passed_over: list[Path]) -> None:
     """Those of an alignment, of a tool's results, or of a single genome."""
     loose = [own[0] for own in samples.values() if own[0].parent == folder.absolute()]
     if len(loose) < len(samples):
@@ -104,17 +106,19 @@ def _refuse_other_folders(folder: Path, samples: Samples, had_other_forms: bool)
     whole = next(filter(_is_alignment, assemblies), None)
     if len(samples) < _FEW:
         whole = upstream_result(folder) or whole
+    if len(assemblies) == 1:  # a reference, beside the calls
+        whole = whole or next((f for f in passed_over if content_of(f) == Content.CALLS), None)
     if whole:
         raise InputError(
-            f"{folder}: holds no collection of genomes, but {whole.name} has all the samples in "
-            f"one file. Give {folder / whole.name} as the input."
+            f"{folder}: holds no collection of genomes, but {whole.name} seems to have all the "
+            f"samples. Give {folder / whole.name} as the input."
         )
     if not samples:
         raise InputError(
             f"{folder}: holds no assembly ({', '.join(ASSEMBLY_ENDINGS)}), FASTQ or VCF, "
             "compressed or not. For files with other endings, give a sample sheet."
         )
-    if all(map(is_tool_stem, samples)) or (len(samples) == 1 and had_other_forms):
+    if all(map(is_tool_stem, samples)) or (len(samples) == 1 and passed_over):
         raise InputError(
             f"{folder}: holds the files of one genome ({a_few([file.name for file in loose])}). "
             "Give the folder above it, with a subfolder for each sample; or, if it has an "
@@ -123,14 +127,17 @@ def _refuse_other_folders(folder: Path, samples: Samples, had_other_forms: bool)
 
 
 def _is_alignment(file: Path) -> bool:
-    """Contigs differ in length, and the rows of an alignment do not."""
+    """Unlike contigs, its rows have one length and resemble each other."""
     if not file.is_file():
         return False
     with open_input(file) as stream:
         head = stream.read(_PEEKED_BYTES)
     records = head.split(b">")[1 : -1 if len(head) == _PEEKED_BYTES else None]
-    lengths = {len(b"".join(record.partition(b"\n")[2].split())) for record in records}
-    return len(records) > 2 and len(lengths) == 1
+    rows = [b"".join(record.partition(b"\n")[2].upper().split()) for record in records]
+    if len(rows) < 2 or len(set(map(len, rows))) > 1:
+        return False
+    first = rows[0][:_COMPARED_BASES]
+    return any(2 * sum(map(operator.eq, first, row)) > len(first) for row in rows[1:20])
 
 
 def _check_files(source: Path, files: list[Path], lines: dict[Path, int]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -11,8 +12,21 @@ from popsketch.core import limits
 from popsketch.core.errors import InputError
 from popsketch.core.wording import MOST_LISTED, a_few, listed
 from popsketch.samples.delimited import NUMBER, Row, Table, held_rows, is_missing, open_table
-from popsketch.samples.folder import Content, FolderSearch, Samples, content_of, with_coverage
-from popsketch.samples.header import are_distinct, is_comment, note_title, without_comments
+from popsketch.samples.folder import (
+    COVERAGE_ENDING,
+    Content,
+    FolderSearch,
+    Samples,
+    content_of,
+    with_coverage,
+)
+from popsketch.samples.header import (
+    are_distinct,
+    is_comment,
+    note_title,
+    sample_column,
+    without_comments,
+)
 from popsketch.samples.mistakes import TO_FASTQ
 from popsketch.samples.names import file_stem, is_tool_stem
 from popsketch.samples.reads import group_reads
@@ -31,12 +45,17 @@ def is_sheet(table: Table) -> bool:
     if not (layout := find_layout(table, head)):
         return False
     rows = [row for row in head if row.line >= layout.first_line and not is_comment(row, table)]
-    # A matrix may have file names for its rows or its columns; and names may be numbers.
-    numeric = any(
+    # A matrix may have file names for its rows or its columns.
+    numeric = sum(
         len(row.cells) > 1 and all(NUMBER.fullmatch(c) or is_missing(c) for c in row.cells[1:])
         for row in rows
     )
-    return not numeric or all(len(row.cells) == 2 and exists(table, row.cell(0)) for row in rows)
+    if 2 * numeric < len(rows) or not numeric:
+        return True
+    # But numbers to the right of paths may be names.
+    if layout.header:
+        return bool(sample_column(layout.header.cells) and cell_content(rows[0].cell(0)))
+    return all(len(row.cells) == 2 and exists(table, row.cell(0)) for row in rows)
 
 
 def read_sheet(sheet: Path) -> tuple[Samples, dict[Path, int], bool]:
@@ -98,12 +117,17 @@ def _row_files(folder: Path, row: Row, columns: Columns) -> tuple[Path, ...]:
     cells = [row.cell(columns.paths)]
     if columns.reads and (is_missing(cells[0]) or cell_content(cells[0]) == Content.READS):
         cells = [row.cell(at) for at in columns.reads]
+    elif len(row.raw) > 2 and cell_content(cells[0]) == Content.CALLS:
+        cells += [cell for cell in row.cells if COVERAGE_ENDING in cell][:1]
     return tuple(_path(folder, cell) for cell in cells if not is_missing(cell))
 
 
 def _path(folder: Path, cell: str) -> Path:
     if "\\" in cell and not os.path.exists(folder / cell) and not re.match(r"\w:|\\", cell):
         cell = cell.replace("\\", "/")
+    if not cell.isascii() and not os.path.exists(folder / cell):
+        forms = (unicodedata.normalize(form, cell) for form in ("NFC", "NFD"))
+        cell = next((form for form in forms if os.path.exists(folder / form)), cell)
     return folder / os.path.expanduser(cell)
 
 
@@ -161,7 +185,7 @@ def _resolved(sheet: Path, files: tuple[Path, ...]) -> tuple[Path, ...]:
     content = cell_content(files[0].name)
     if content is None and files[0].is_dir():
         return FolderSearch(sheet).one_sample(files[0]) or files
-    return with_coverage(files[0]) if content == Content.CALLS else files
+    return with_coverage(files[0]) if content == Content.CALLS and not files[1:] else files
 
 
 def assembly_name(path: Path) -> str | None:

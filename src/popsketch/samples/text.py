@@ -1,6 +1,7 @@
 """Users' text files, as lines and within limits."""
 
 import io
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,20 +10,26 @@ from popsketch.core import limits
 from popsketch.core.errors import InputError
 from popsketch.core.files import open_input
 
+log = logging.getLogger(__name__)
+
 _JUDGED_BYTES = 1 << 24  # the encoding is told from so many
 _ENCODINGS = ("utf-8", "windows-1252", "utf-16le", "utf-16be")
 _CHUNK_BYTES = 1 << 20
 
 
 def text_encoding(path: Path) -> str:
-    from bs4.dammit import UnicodeDammit
-
     with open_input(path) as stream:
         head = stream.read(_JUDGED_BYTES) + stream.readline(_CHUNK_BYTES)
+    if head.isascii():  # spares most runs a slow import
+        return "utf-8"
+    from bs4.dammit import UnicodeDammit
+
     head += b"\n" * (len(head) % 2)  # so that it ends with a whole character in UTF-16 too
     encoding = UnicodeDammit(head, user_encodings=_ENCODINGS[:2]).original_encoding or "utf-8"
     if encoding not in _ENCODINGS:
         raise _not_text(path)
+    if encoding != "utf-8":
+        log.info(f"{path}: read as {encoding} text.")
     return encoding
 
 

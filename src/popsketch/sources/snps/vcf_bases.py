@@ -14,7 +14,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from popsketch.formats.vcf_alleles import ALTERED, BLOCK, INVARIANT
+from popsketch.formats.vcf_alleles import ALTERED, BLOCK, INVARIANT, SNP
 from popsketch.formats.vcf_genotypes import CALLED, HIGH, LOW
 from popsketch.formats.vcf_tally import Tally
 from popsketch.store.sites import UNKNOWN_BASE, Sites
@@ -25,9 +25,13 @@ _ROWS_AT_ONCE = 1 << 12
 
 
 def lists_coverage(rows: np.ndarray, tally: Tally) -> bool:
-    """Whether the file lists all that was seen: in blocks, or in a record for every position."""
+    """Whether the file lists all that was seen: in blocks, or in a record for every position.
+
+    A file of variants may have invariant records too, but only where a sample is missing.
+    """
     invariant = np.sort(rows["site"][rows["role"] == INVARIANT])
-    return bool(tally.called_blocks) or 2 * np.count_nonzero(np.diff(invariant) == 1) > len(rows)
+    in_runs = min(np.count_nonzero(np.diff(invariant) == 1), tally.called_invariants)
+    return bool(tally.called_blocks or in_runs > np.count_nonzero(rows["role"] == SNP))
 
 
 class SiteBases:

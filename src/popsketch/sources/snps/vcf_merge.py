@@ -1,6 +1,7 @@
 """One-sample VCFs, merged: each is read as a query would be, at the sites of them all."""
 
 import logging
+import re
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -199,6 +200,6 @@ def _names(listing: Listing) -> list[str]:
                 columns.append(VcfReader(vcf).samples[0])
         except InputError:  # it is reported with the other bad files
             columns.append(name)
-        if not (name == columns[-1] or name.removeprefix(columns[-1])[0] in "._-"):
+        if not re.match(rf"{re.escape(columns[-1])}([._-]|$)", name):
             return names
     return columns if len(set(columns)) > 1 or len(names) == 1 else names
