@@ -48,7 +48,9 @@ def test_ids_are_the_tips_and_colours_match(tmp_path):
     plain = re.findall(r"[(,]([^(),:;]+):", (folder / "plain_names/tree.nwk").read_text())
     assert sorted(plain) == sorted(row["ID"] for row in table(folder / "plain_names/grapetree.tsv"))
     assert len(set(plain)) == len(population)
-    assert "not a phylogeny" in " ".join((folder / "README.txt").read_text().split())
+    assert "neighbour joining on exact SNP distances" in " ".join(
+        (folder / "README.txt").read_text().split()
+    )
 
 
 def test_the_users_phylogeny_is_used_and_its_gaps_are_reported(alignment, tmp_path, caplog):

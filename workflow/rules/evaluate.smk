@@ -1,8 +1,9 @@
 rule summary:
-    """Tabulate the clusters, and test them on the user's phylogeny."""
+    """Tabulate the clusters, with their metadata, and test them on the user's phylogeny."""
     input:
         edits_kept("summary"),
-        side_inputs("tree", "metadata"),
+        side_inputs("tree", "reference", "metadata"),
+        out("fit.json"),
         clusters=out("clusters.csv"),
         staged=out(STAGED_FIT),
     output:
@@ -14,9 +15,9 @@ rule summary:
         "../../envs/popsketch.yaml"
     params:
         step="steps.evaluate.summary",
-        version=1,
-        settings=run.using("tree", "metadata", "columns"),
-        contents=lambda wildcards: run.contents("tree", "metadata"),
+        version=2,
+        settings=run.using("tree", "reference", "metadata", "columns"),
+        contents=lambda wildcards: run.contents("tree", "reference", "metadata"),
         context=context,
     script:
         "../../scripts/step.py"

@@ -8,6 +8,7 @@ from pathlib import Path
 from popsketch.cli.cores import add_cores, chosen_cores
 from popsketch.core.locks import RunLock
 from popsketch.core.results import recording
+from popsketch.report.findings import last_lines
 from popsketch.settings.assignment import check_assignment
 from popsketch.settings.values import merge_settings, typed_settings
 
@@ -54,4 +55,6 @@ def execute(args: argparse.Namespace) -> None:
             written += assign(settings, out, cores)
     finally:
         lock.release()
-    log.info(f"Done: see {out / 'clusters.csv'}.")
+    for line in last_lines(out):
+        log.info(line)
+    log.info(f"Done: see {out / 'clusters.csv'} and {out / 'report.html'}.")

@@ -1,10 +1,13 @@
 """Which columns of the user's tables may be shown. No other code here reads those tables."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 from popsketch.core.errors import UsageError
+from popsketch.core.quiet import quietly
 from popsketch.core.wording import a_few
 from popsketch.samples.labels import LabelTable, read_label_table
 from popsketch.samples.names import match_names
@@ -19,6 +22,11 @@ class UserTables:
     metadata: Path | None = None
     columns: Sequence[str] | None = None
 
+    @classmethod
+    def of(cls, settings: dict[str, Any]) -> Self:
+        reference, metadata = (settings[name] for name in ("reference", "metadata"))
+        return cls(reference and Path(reference), metadata and Path(metadata), settings["columns"])
+
 
 @dataclass(frozen=True)
 class ShownColumn:
@@ -28,17 +36,20 @@ class ShownColumn:
 
 
 def check_columns(
-    reference: Path | None, metadata: Path | None, columns: Sequence[str] | None
+    reference: Path | None,
+    metadata: Path | None,
+    columns: Sequence[str] | None,
+    samples: Sequence[str] | None = None,
 ) -> None:
     """Refuse a mistyped name before any long work."""
     if columns:
-        _named(columns, [read_label_table(path) for path in (metadata, reference) if path])
+        _named(columns, [read_label_table(path, samples) for path in (metadata, reference) if path])
 
 
 def shown_columns(tables: UserTables, samples: list[str]) -> list[ShownColumn]:
     """The metadata, or with `columns` only those; and a reference that is one column of labels."""
     metadata, reference = (
-        read_label_table(path) if path else LabelTable([], {})
+        read_label_table(path, samples) if path else LabelTable([], {})
         for path in (tables.metadata, tables.reference)
     )
     named = _named(tables.columns or (), [metadata, reference])
@@ -52,7 +63,8 @@ def shown_columns(tables: UserTables, samples: list[str]) -> list[ShownColumn]:
         (tables.reference, reference, of_reference),
     ):
         if path and titles:
-            pairs = match_names(samples, table.samples, path).pairs
+            with quietly() if table is reference else nullcontext():  # scoring tells of that one
+                pairs = match_names(samples, table.samples, path).pairs
             rows = [pairs.get(sample, "") for sample in samples]
             for title in titles:
                 cells = [table.columns[title].get(row, "") for row in rows]

@@ -1,32 +1,42 @@
 """report.html: one file that needs no network."""
 
 import json
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from popsketch.core.files import read_json, write_text
-from popsketch.core.quiet import quietly
-from popsketch.core.tables import read_own_table
-from popsketch.formats.phylogeny import read_phylogeny
-from popsketch.report.figures import figure_data, level_title
-from popsketch.report.metadata import UserTables, shown_columns
-from popsketch.report.results import Results, read_results
+from popsketch.core.files import write_text
+from popsketch.report.columns import read_records
+from popsketch.report.figures.figure import Figure
+from popsketch.report.findings import (
+    NEW,
+    UNSTABLE_BELOW,
+    cluster_noun,
+    counted,
+    findings,
+    sample_noun,
+)
+from popsketch.report.metadata import UserTables
+from popsketch.report.page_data import MOST_COLUMNS
+from popsketch.report.results import Results, level_title
+from popsketch.report.trees import ShownTree
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("data", "widgets", "plot", "map", "tree", "heatmaps", "agreement", "tables", "main")
+_SCRIPTS = (
+    *("data", "widgets", "table", "plot", "saving", "rows", "map", "network", "timeline"),
+    *("agreement", "clusters", "search", "samples", "cards", "main"),
+)
 
 
-def write_report(run: Path, reference: Path | None, tree: Path | None) -> None:
-    results, fit = read_results(run), read_json(run / "fit.json")
-    summary = read_own_table(run / "summary.tsv")
-    with quietly():
-        names = [row["sample"] for row in results.rows]
-        references = {c.title: c.cells for c in shown_columns(UserTables(reference), names)}
-        on_phylogeny = len(read_phylogeny(tree, results.fitted_names)[0].tips) if tree else 0
-    data = figure_data(run, fit["kind"], results, summary, references)
+def write_page(
+    path: Path,
+    results: Results,
+    user_tables: UserTables,
+    tree: ShownTree,
+    figures: dict[str, Figure],
+    data: dict[str, Any],
+) -> None:
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
@@ -34,50 +44,52 @@ def write_report(run: Path, reference: Path | None, tree: Path | None) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"thousands": "{:,}".format, "level_title": level_title}
     page = templates.get_template("report.html").render(
-        fit=fit,
-        samples=len(results.rows),
-        fitted=len(results.fitted),
-        levels=_level_facts(results, summary, fit),
-        mosaics=sum(bool(row.get("mosaic")) for row in results.fitted),
-        failed=_failed_samples(run, results),
-        metrics=read_own_table(run / "metrics.tsv"),
-        reference=reference and reference.name,
-        phylogeny=tree and tree.name,
-        on_phylogeny=on_phylogeny,
+        about=results.about,
+        results=results,
+        found=findings(results.folder, results.about, results.columns),
+        tiles=_tiles(results),
+        carried=[column.title for column in results.metadata[:MOST_COLUMNS]],
+        reference=user_tables.reference and user_tables.reference.name,
+        metrics=[*read_records(results.folder / "metrics.tsv")],
+        tree=tree,
+        figures=figures,
         data=data,
+        noun=sample_noun(results.about),
+        unstable_below=UNSTABLE_BELOW,
+        counted=counted,
+        level_title=level_title,
         data_json=_script_safe_json(data),
-        style=_text(_HERE / "assets" / "report.css"),
-        plotly=_text(_plotly_script()),
-        script="\n".join(_text(_HERE / "assets" / f"{name}.js") for name in _SCRIPTS),
+        style=_asset("report.css"),
+        script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
     )
-    write_text(run / "report.html", page)
+    write_text(path, page)
 
 
-def _level_facts(
-    results: Results, summary: list[dict[str, str]], fit: dict[str, Any]
-) -> list[dict[str, Any]]:
-    facts = []
-    for (level, clusters), fitted in zip(results.colours.items(), fit["levels"], strict=True):
-        rows = [row for row in summary if row["cluster"] in clusters]
-        facts.append(
-            {
-                "name": level,
-                "clusters": len(rows),
-                "diffuse": [row["cluster"] for row in rows if row["diffuse"] == "yes"],
-                "monophyletic": sum(row["monophyletic"] == "yes" for row in rows),
-                "baps_score": fitted["baps_score"],
-            }
-        )
-    return facts
+def _tiles(results: Results) -> list[tuple[int, str, str]]:
+    """The numbers at the top: each with its words, and where its link leads."""
 
+    def tile(count: int, noun: str, after: str, link: str) -> tuple[int, str, str]:
+        return count, f"{counted(count, noun).partition(' ')[2]} {after}".strip(), link
 
-def _failed_samples(run: Path, results: Results) -> list[dict[str, str]]:
-    if len(results.fitted) == len(results.rows):
-        return []
-    fitted = set(results.fitted_names)
-    return [row for row in read_own_table(run / "qc.tsv") if row["sample"] not in fitted]
+    noun, is_batch = sample_noun(results.about), results.about["is_batch"]
+    tiles = [
+        tile(len(results.passed), noun, "placed" if is_batch else "clustered", "#samples-section")
+    ]
+    if is_batch:
+        novel = sum(map(bool, results.columns["novel_at"]))
+        tiles.append((novel, "new at some level", "#find=new"))
+    elif len(results.levels[0].labels) > 1 or results.leading is not results.strains:
+        count = len(results.levels[0].labels)
+        tiles.append(tile(count, cluster_noun(results.about), "", "#clusters=level_1"))
+    if strains := results.strains:
+        count = sum(name.startswith(NEW) or not is_batch for name in strains.labels)
+        tiles.append(tile(count, "new " * is_batch + "strain", "", f"#clusters={strains.column}"))
+    for snps, clusters in results.thresholds.items():
+        within, link = f"within {counted(snps, 'SNP')}", f"#clusters={clusters.column}"
+        tiles.append(tile(len(clusters.labels), "outbreak cluster", within, link))
+    failed = len(results.names) - len(results.passed)
+    return [*tiles, (failed, "failed quality control", "#failed-section" * bool(failed))]
 
 
 def _script_safe_json(data: dict[str, Any]) -> str:
@@ -85,13 +97,5 @@ def _script_safe_json(data: dict[str, Any]) -> str:
     return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
 
 
-def _plotly_script() -> Path:
-    """Found without importing plotly, whose Python side is slow to load and not needed."""
-    package = find_spec("plotly")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("No module named 'plotly'")
-    return Path(package.origin).parent / "package_data" / "plotly.min.js"
-
-
-def _text(path: Path) -> str:
-    return path.read_bytes().decode()
+def _asset(name: str) -> str:
+    return (_HERE / "assets" / name).read_text(encoding="utf-8")

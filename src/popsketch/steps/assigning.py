@@ -8,7 +8,9 @@ from popsketch.core.records import STATE
 from popsketch.core.results import install
 from popsketch.core.versions import versions
 from popsketch.model.assign import assign as assign_into
+from popsketch.report.metadata import UserTables
 from popsketch.settings.assignment import batch_identity
+from popsketch.steps.reporting import report_batch
 
 
 def assign(settings: dict[str, Any], out: Path, threads: int) -> list[Path]:
@@ -18,4 +20,5 @@ def assign(settings: dict[str, Any], out: Path, threads: int) -> list[Path]:
         assign_into(
             model, queries, Path(staged), settings["missing_as_reference"], threads, provenance
         )
+        report_batch(Path(staged), UserTables.of(settings | {"reference": None}))
         return install(Path(staged), out)

@@ -1,4 +1,4 @@
-"""The clusters against the user's phylogeny and reference labels."""
+"""The clusters against the user's phylogeny, metadata and reference labels."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -19,12 +19,28 @@ def summary(settings: dict[str, Any], clusters: Path, staged: Path, table: Path)
         members = defaultdict(list)
         for row in read_own_table(clusters):
             for column, cluster in row.items():
-                if column.startswith("level_") and cluster:
+                if (column.startswith("level_") or column == "strain") and cluster:
                     members[cluster].append(row["sample"])
         clades = monophyly(Path(settings["tree"]), members)
     described = read_json(staged / DESCRIPTIONS)
     rows = [row | {"monophyletic": _ANSWERS[clades.get(row["cluster"])]} for row in described]
-    write_table(table, list(rows[0]), (list(row.values()) for row in rows))
+    briefs = _metadata_in_brief(settings, clusters.parent, [row["cluster"] for row in rows])
+    cells = zip(rows, *briefs.values(), strict=True)
+    write_table(table, [*rows[0], *briefs], ([*row.values(), *more] for row, *more in cells))
+
+
+def _metadata_in_brief(
+    settings: dict[str, Any], out: Path, clusters: list[str]
+) -> dict[str, list[str]]:
+    if not (settings["metadata"] or settings["reference"]):
+        return {}
+    from popsketch.report.briefs import summary_columns
+    from popsketch.report.metadata import UserTables
+    from popsketch.report.results import read_results
+
+    results = read_results(out, UserTables.of(settings))
+    groupings = [*results.levels, *filter(None, [results.strains])]
+    return summary_columns(groupings, results.metadata, clusters)
 
 
 def evaluate(settings: dict[str, Any], clusters: Path, table: Path) -> None:

@@ -18,6 +18,6 @@ def match_names_in(settings: dict[str, Any], verdicts: Path) -> None:
     with quietly():
         for table in filter(None, (reference, metadata)):
             match_names(survey.status, read_label_table(table, survey.status).samples, table)
-        check_columns(reference, metadata, settings["columns"])
+        check_columns(reference, metadata, settings["columns"], list(survey.status))
         if tree:
             match_names(survey.fitted, read_tree(tree).tips, tree)

@@ -1,76 +1,69 @@
-// The matrix of clusters against one reference column.
+// The matrix of a grouping's clusters against one of the user's columns.
 
-const MOST_AGREEMENT_ROWS = 60;
-const MOST_AGREEMENT_COLUMNS = 40;
+const MOST_AGREEMENT_ROWS = 40;
+const MOST_AGREEMENT_COLUMNS = 36;
 
 // The largest groups of a labelling among the samples; the rest are pooled in a last place.
 function pooledAxis(labelling, samples, most) {
-  const groups = grouped(samples, (sample) => labelling.codes[sample]);
-  const codes = largestGroups(groups, most).map(([code]) => code);
-  const labels = codes.map((code) => labelling.labels[code]);
-  const placeOf = new Map(codes.map((code, place) => [code, place]));
-  const pooled = groups.size - codes.length;
-  if (pooled) labels.push(counted(pooled, "other"));
-  return { labels, kept: codes.length, place: (sample) => placeOf.get(labelling.codes[sample]) ?? codes.length };
+  const groups = byLabel(labelling, samples);
+  const places = largestGroups(groups, most).map(([code]) => ({ codes: [code], title: labelling.labels[code] }));
+  const kept = new Set(places.map(({ codes }) => codes[0]));
+  const rest = [...groups.keys()].filter((code) => !kept.has(code));
+  return rest.length ? [...places, { codes: rest, title: counted(rest.length, "other"), isPool: true }] : places;
 }
 
 function agreementMatrix() {
-  const level = chooser("agreement-level", titlesOf(data.levels), draw);
-  const reference = chooser("agreement-reference", titlesOf(data.references), draw);
+  const grouping = chooser("agreement-grouping", data.groupings, draw, labellingOf(data.leading));
+  const column = chooser("agreement-column", data.metadata, draw, data.metadata.find((labelling) => !isOrdered(labelling)));
+  const cells = new Map();
 
   function draw() {
-    const classes = data.references[reference()];
-    const samples = fitted.filter((sample) => classes.codes[sample] >= 0);
-    const rows = pooledAxis(data.levels[level()], samples, MOST_AGREEMENT_ROWS);
-    const columns = pooledAxis(classes, samples, MOST_AGREEMENT_COLUMNS);
-    const byColumn = columns.labels.map((label) => ({ label, counts: rows.labels.map(() => 0) }));
-    for (const sample of samples) byColumn[columns.place(sample)].counts[rows.place(sample)]++;
+    const [rowsBy, columnsBy] = [grouping.chosen, column.chosen];
+    const samples = everyone.filter((sample) => rowsBy.codes[sample] >= 0 && columnsBy.codes[sample] >= 0);
+    const rows = pooledAxis(rowsBy, samples, MOST_AGREEMENT_ROWS);
+    const columns = pooledAxis(columnsBy, samples, MOST_AGREEMENT_COLUMNS);
+    const placeOf = (places) => new Map(places.flatMap(({ codes }, place) => codes.map((code) => [code, place])));
+    const [rowOf, columnOf] = [placeOf(rows), placeOf(columns)];
+    columns.forEach((place) => (place.members = rows.map(() => [])));
+    for (const sample of samples) columns[columnOf.get(columnsBy.codes[sample])].members[rowOf.get(rowsBy.codes[sample])].push(sample);
     // Each class goes under the cluster that has most of it, so that agreement is a diagonal.
-    const home = ({ counts }) => counts.indexOf(Math.max(...counts));
-    const ordered = byColumn.slice(0, columns.kept).sort((a, b) => home(a) - home(b));
-    ordered.push(...byColumn.slice(columns.kept));
-    const counts = rows.labels.map((_, row) => ordered.map((column) => column.counts[row]));
-    const shares = counts.map((row) => {
-      const total = row.reduce((a, b) => a + b);
-      return row.map((count) => count / total);
+    const home = ({ members, isPool }) => (isPool ? rows.length : members.reduce((best, own, row) => (own.length > members[best].length ? row : best), 0));
+    if (!isOrdered(columnsBy)) columns.sort((a, b) => home(a) - home(b));
+
+    const titles = columns.map(({ title }) => shortened(title, 120));
+    const [left, top] = [100, TOP + 6 + Math.max(0, ...titles.map((title) => textWidth(title)))];
+    const [width, height] = [Math.min(70, (WIDTH - MARGIN - left) / columns.length), 20];
+    const shapes = titles.map((title, at) => {
+      const x = left + (at + 0.5) * width;
+      return label(x, top - 5, title, { transform: `rotate(-90 ${x} ${top - 5})` });
     });
-    const heatmap = {
-      type: "heatmap",
-      z: shares,
-      zmin: 0,
-      zmax: 1,
-      colorscale: [[0, "#f7f8fa"], [1e-6, "#dfeaf6"], [1, "#174a8b"]],
-      showscale: false,
-      xgap: 1,
-      ygap: 1,
-    };
-    const cells = counts.flatMap((row, y) => row.flatMap((count, x) => (count ? [{ x, y, count }] : [])));
-    const numbers = {
-      mode: "text",
-      x: cells.map(({ x }) => x),
-      y: cells.map(({ y }) => y),
-      text: cells.map(({ count }) => String(count)),
-      textfont: { size: 11, color: cells.map(({ x, y }) => (shares[y][x] > 0.55 ? "#fff" : INK)) },
-      hoverinfo: "skip",
-    };
-    const layout = {
-      height: 130 + 21 * rows.labels.length,
-      xaxis: {
-        ...labelledTicks(ordered.map(({ label }) => label)),
-        title: { text: plotText(classes.title, 60) },
-        side: "top",
-        range: [-0.5, ordered.length - 0.5],
-      },
-      yaxis: { ...labelledTicks(rows.labels), range: [rows.labels.length - 0.5, -0.5], ticklabelstandoff: 4 },
-    };
-    drawPlot("agreement", [heatmap, numbers], layout, ({ x, y }) => [
-      counted(counts[y][x], "sample"),
-      `Cluster: ${rows.labels[y]}`,
-      `${classes.title}: ${ordered[x].label}`,
-    ]);
-    const unlabelled = fitted.length - samples.length;
-    byId("agreement-note").textContent = unlabelled ? `Left out: ${counted(unlabelled, "sample")} with no label.` : "";
+    cells.clear();
+    rows.forEach((row, place) => {
+      const [y, total] = [top + place * height, columns.reduce((sum, { members }) => sum + members[place].length, 0)];
+      shapes.push(label(left - 6, y + height / 2, shortened(row.title, left - 10), { "text-anchor": "end" }));
+      shapes.push(box(left, y, width * columns.length - 1, height - 1, "#f6f8fa"));
+      columns.forEach((own, at) => {
+        const members = own.members[place];
+        if (!members.length) return;
+        const [x, share] = [left + at * width, members.length / total];
+        const size = Math.min(11, (1.7 * width) / String(members.length).length);
+        const cell = shape(
+          "g",
+          { class: "cell" },
+          box(x, y, width - 1, height - 1, "#174a8b", { "fill-opacity": 0.1 + 0.9 * share }),
+          label(x + width / 2, y + height / 2, String(members.length), { ...CENTRED, size, fill: share > 0.5 ? "#fff" : INK }),
+        );
+        const terms = [`${rowsBy.column}=${row.title}`, `${columnsBy.column}=${own.title}`];
+        const query = row.isPool || own.isPool ? members.map((sample) => data.names[sample]).join("\t") : terms.join(" & ");
+        const lines = [counted(members.length, data.noun), `${rowsBy.title}: ${row.title}`, `${columnsBy.title}: ${own.title}`];
+        cells.set(cell, { lines, href: address("find", query) });
+        shapes.push(cell);
+      });
+    });
+    const subtitle = `A cell counts those with that cluster and that label, of the ${counted(samples.length, data.noun)} with both. Its shade is their share of the cluster.`;
+    drawFigure("agreement", `${rowsBy.title} against ${columnsBy.title}`, subtitle, top + rows.length * height + 12, shapes);
   }
 
   draw();
+  follow("agreement", (x, y, target) => cells.get(target.parentNode));
 }

@@ -1,25 +1,25 @@
-// The run's results. A sample is known by its place in data.names.
+// The results. A sample is known by its place in data.names. Past data.own, a name is all there is.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const everyone = data.names.map((_, sample) => sample);
-const fitted = everyone.filter((sample) => data.levels[0].codes[sample] >= 0);
-const labellings = [...data.levels, ...data.references];
-const clusterRows = new Map(data.clusters.map((row) => [row.cluster, row]));
-const clusterColours = new Map(
-  data.levels.flatMap((level) => level.labels.map((label, code) => [label, level.colours[code]])),
-);
+const everyone = Array.from({ length: data.own }, (_, sample) => sample);
+const labellings = [...data.groupings, ...data.metadata];
+const labellingOf = (column) => labellings.find((labelling) => labelling.column === column);
+const failures = new Map(data.failed.map((sample, at) => [sample, data.failures[at]]));
+const networks = new Map(data.networks.map((network) => [network.cluster, network]));
+// A cluster's name -> its grouping, its code there, and its row if it is large enough to have one.
+const clusters = new Map();
+for (const grouping of data.groupings) {
+  grouping.labels.forEach((name, code) => clusters.set(name, { grouping, code }));
+  for (const row of grouping.clusters) clusters.set(row.name, { grouping, ...clusters.get(row.name), row });
+}
 
 const labelOf = (labelling, sample) => labelling.labels[labelling.codes[sample]] ?? "";
-const thousands = (number) => number.toLocaleString("en");
-const threeDigits = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
+const membersOf = (labelling, code) => everyone.filter((sample) => labelling.codes[sample] === code);
+const isOrdered = (labelling) => labelling.kind !== "classes";
+const thousands = new Intl.NumberFormat("en").format;
+const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
 const counted = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
-
-function unpack(text, ArrayType) {
-  const characters = atob(text);
-  const bytes = new Uint8Array(characters.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
-  return new ArrayType(bytes.buffer);
-}
+const headingOf = (column) => column[0].toUpperCase() + column.slice(1).replaceAll("_", " ");
 
 // A Map from each key to the items that have it.
 function grouped(items, keyOf) {
@@ -32,12 +32,25 @@ function grouped(items, keyOf) {
   return groups;
 }
 
+// A Map from each code to those of the samples that have it.
+function byLabel(labelling, samples) {
+  const labelled = samples.filter((sample) => labelling.codes[sample] >= 0);
+  return grouped(labelled, (sample) => labelling.codes[sample]);
+}
+
 // The `most` largest groups, as [key, items] in the order of their numeric keys.
 function largestGroups(groups, most) {
   const bySize = [...groups].sort((a, b) => b[1].length - a[1].length || a[0] - b[0]);
   return bySize.slice(0, most).sort((a, b) => a[0] - b[0]);
 }
 
-function nameAndCluster(sample) {
-  return `${data.names[sample]} (${labelOf(data.levels.at(-1), sample)})`;
+function extent(values) {
+  return [values.reduce((a, b) => Math.min(a, b), Infinity), values.reduce((a, b) => Math.max(a, b), -Infinity)];
+}
+
+// The lines of a sample's tooltip, with the labelling that gives the colours first.
+function describeSample(sample, first) {
+  const known = [...new Set([first, ...labellings])].filter((labelling) => labelling?.codes[sample] >= 0);
+  const lines = known.slice(0, 12).map((labelling) => `${labelling.title}: ${labelOf(labelling, sample)}`);
+  return [data.names[sample], ...(sample in data.fitted ? [`Fitted: ${data.fitted[sample]}`] : lines)];
 }
