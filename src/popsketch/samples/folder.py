@@ -2,12 +2,9 @@
 
 import logging
 import os
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from enum import IntEnum
 from pathlib import Path
-from typing import NamedTuple
 
 from popsketch.core import limits
 from popsketch.core.errors import InputError
@@ -15,6 +12,16 @@ from popsketch.core.quiet import quietly
 from popsketch.core.wording import a_few
 from popsketch.samples import names
 from popsketch.samples.choice import choose
+from popsketch.samples.file_names import (
+    Content,
+    SampleFile,
+    content_of,
+    less_snippys_copies,
+    sample_file,
+    tool_evidence,
+    upstream_result,
+    with_coverage,
+)
 from popsketch.samples.mistakes import TO_FASTQ
 from popsketch.samples.reads import group_reads
 from popsketch.samples.text import past_limit
@@ -22,83 +29,18 @@ from popsketch.samples.text import past_limit
 log = logging.getLogger(__name__)
 
 Samples = dict[str, tuple[Path, ...]]
-COVERAGE_ENDING = ".aligned.fa"  # snippy's: the reference, with N or - where a sample has no call
 
 _DEPTH = 4  # of the subfolders that are searched
 _OUTNUMBERED = 3  # files beside so many times as many samples' folders are references
 _GIVE_A_SHEET = "Remove the others, or give a sample sheet."
-# Files that end like a genome's and hold none, less that ending.
-_NOT_A_GENOME = re.compile(
-    r".*(cds|rna)_from_genomic|rna|gene|before_rr|snps\.aligned|.*\.aln|core\.ref|core_snps|core_alignment"
-    r"|pangenome_alignment|pan_genome_reference|accessory_binary_genes|combined_\w+_CDS"
-    r"|.*SNPs_\w*matrix|.*\.(filtered_polymorphic_sites|recombination_predictions"
-    r"|branch_base_reconstruction|summary_of_snp_distribution)"
-)
-# The results of snippy, Panaroo, Roary, PIRATE, Gubbins, Parsnp and kSNP, the best to give first.
-_RESULTS = (
-    *(r"core\.aln", r".*core\.full\.aln", r"core_gene_alignment_filtered\.aln"),
-    *(r"core_gene_alignment\.aln", r"core_alignment\.fasta", r".*polymorphic_sites\.fasta"),
-    *(r".*\.snps\.mblocks", r"core_SNPs_matrix\.fasta", r"gene_presence_absence\.Rtab"),
-    r".*\.(aln|aln\.fa|aln\.fasta|afa|msa|phy|phylip|nex|nexus|xmfa)",
-)
-# Of one genome's formats, the first is the surest to hold its sequence.
-_FORMATS = (
-    *((".fa", ".fasta", ".fna", ".fas"), (".fsa",), (".gb", ".gbk", ".gbff"), (".embl",)),
-    *((".gff", ".gff3"), (".gvcf",), (".vcf", ".bcf")),
-)
-_FORMAT_EVIDENCE = {ending: -at for at, endings in enumerate(_FORMATS) for ending in endings}
-
-
-class Content(IntEnum):
-    """Where a sample has several, the greatest is taken."""
-
-    MAPPED_READS = 0
-    READS = 1
-    CALLS = 2
-    ASSEMBLY = 3
-
-
-CONTENT_OF_ENDING = {
-    **dict.fromkeys(names.MAPPED_ENDINGS, Content.MAPPED_READS),
-    **dict.fromkeys(names.FASTQ_ENDINGS, Content.READS),
-    **dict.fromkeys(names.VCF_ENDINGS, Content.CALLS),
-    **dict.fromkeys(names.ASSEMBLY_ENDINGS, Content.ASSEMBLY),
-}
-
-
-class _File(NamedTuple):
-    name: str
-    stem: str
-    format: int  # its evidence
-    content: Content
 
 
 @dataclass
 class _Folder:
     path: Path
     entries: list[str]
-    files: list[_File] = field(default_factory=list)  # that may hold a sample
+    files: list[SampleFile] = field(default_factory=list)  # that may hold a sample
     subfolders: list[str] = field(default_factory=list)
-
-
-def content_of(file: Path) -> Content:
-    return CONTENT_OF_ENDING.get(names.file_ending(file.name), Content.ASSEMBLY)
-
-
-def with_coverage(vcf: Path) -> tuple[Path, ...]:
-    stem = names.file_stem(vcf.name)
-    stem = re.sub(r"\.(filt|subs)$", "", stem) + COVERAGE_ENDING
-    beside = [vcf.with_name(stem + packed) for packed in ("", ".gz")]
-    return (vcf, *[file for file in beside if os.path.isfile(file)][:1])
-
-
-def upstream_result(folder: Path) -> Path | None:
-    """The file that holds all the samples, if this is the output of a tool that writes one."""
-    entries = "\n".join(sorted(os.listdir(folder)))
-    for pattern in _RESULTS:
-        if found := re.search(rf"(?m)^{pattern}(\.(gz|bz2|xz|zst))?$", entries):
-            return folder / found[0]
-    return None
 
 
 class FolderSearch:
@@ -168,7 +110,7 @@ class FolderSearch:
                         continue
                     if entry.is_dir():
                         folder.subfolders.append(entry.name)
-                    elif file := _sample_file(entry.name):
+                    elif file := sample_file(entry.name):
                         folder.files.append(file)
                         if not entry.is_file():
                             self.broken.add(entry.name)
@@ -178,7 +120,7 @@ class FolderSearch:
             log.warning(f"{path}: cannot be read ({error.strerror}), and is left out.")
         folder.entries.sort()
         folder.subfolders.sort()
-        folder.files = sorted(_less_snippys_copies(folder.files))
+        folder.files = sorted(less_snippys_copies(folder.files))
         return folder
 
     def _inner(self, folder: _Folder) -> dict[Path, list[_Folder]]:
@@ -199,7 +141,7 @@ class FolderSearch:
         return []
 
     def _of_files(self, folder: _Folder) -> Samples:
-        forms: dict[bool, dict[str, list[_File]]] = {
+        forms: dict[bool, dict[str, list[SampleFile]]] = {
             True: defaultdict(list),
             False: defaultdict(list),
         }
@@ -255,7 +197,7 @@ class FolderSearch:
         if content == Content.READS:
             return tuple(where for where, file in files.items() if file.content == content)
         evidence = {
-            where: (file.content, _tool_evidence(file.stem), file.stem == path.name, file.format)
+            where: (file.content, tool_evidence(file.stem), file.stem == path.name, file.format)
             for where, file in files.items()
         }
         best = choose(path, "the sample's genome", evidence, _GIVE_A_SHEET, _name, aloud=False)
@@ -276,36 +218,5 @@ def _grouped_quietly(files: tuple[Path, ...]) -> Samples:
         return group_reads(files)
 
 
-def _name(file: _File | Path) -> str:
+def _name(file: SampleFile | Path) -> str:
     return file.name
-
-
-def _sample_file(name: str) -> _File | None:
-    stem, ending = names.split_ending(name)
-    if ending not in CONTENT_OF_ENDING or _NOT_A_GENOME.fullmatch(stem):
-        return None
-    if ending in names.VCF_ENDINGS and stem.endswith(".g"):
-        stem, ending = stem.removesuffix(".g"), ".gvcf"
-    return _File(name, stem, _FORMAT_EVIDENCE.get(ending, 0), CONTENT_OF_ENDING[ending])
-
-
-def _tool_evidence(stem: str) -> int:
-    """Most for the name that an assembler gives its final contigs, alone or after the sample's."""
-    last = re.split("[._]", stem)[-1]
-    return len(names.TOOL_STEMS) - names.TOOL_STEMS.index(last) if last in names.TOOL_STEMS else 0
-
-
-def _less_snippys_copies(files: list[_File]) -> list[_File]:
-    """Beside X.vcf snippy writes X.vcf.gz, X.raw.vcf, X.consensus.fa, X.gff and more."""
-    calls = {file.stem: file for file in sorted(files)[::-1] if file.content == Content.CALLS}
-    if not calls:
-        return files
-    stems = {file.stem for file in files}
-    marks = (".aligned", ".raw", ".filt")
-    snippy = {stem for stem in calls if stem == "snps" or any(stem + m in stems for m in marks)}
-    copy = re.compile(r"(\.(aligned|raw|filt|subs|consensus|annotated))+$")
-    return [
-        file
-        for file in files
-        if (stem := copy.sub("", file.stem)) not in snippy or file == calls[stem]
-    ]

@@ -14,7 +14,8 @@ from popsketch.core.kinds import ALIGNMENT, ASSEMBLIES, MATRIX, VCF, InputKind
 from popsketch.core.quiet import quietly
 from popsketch.core.wording import a_few, listed
 from popsketch.samples.delimited import open_table
-from popsketch.samples.folder import Content, FolderSearch, Samples, content_of, upstream_result
+from popsketch.samples.file_names import Content, content_of, upstream_result
+from popsketch.samples.folder import FolderSearch, Samples
 from popsketch.samples.foreign_tables import refuse_foreign_table
 from popsketch.samples.names import ASSEMBLY_ENDINGS, file_stem, is_tool_stem
 from popsketch.samples.reads import group_reads

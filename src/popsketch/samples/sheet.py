@@ -12,14 +12,8 @@ from popsketch.core import limits
 from popsketch.core.errors import InputError
 from popsketch.core.wording import MOST_LISTED, a_few, listed
 from popsketch.samples.delimited import NUMBER, Row, Table, held_rows, is_missing, open_table
-from popsketch.samples.folder import (
-    COVERAGE_ENDING,
-    Content,
-    FolderSearch,
-    Samples,
-    content_of,
-    with_coverage,
-)
+from popsketch.samples.file_names import COVERAGE_ENDING, Content, content_of, with_coverage
+from popsketch.samples.folder import FolderSearch, Samples
 from popsketch.samples.header import (
     are_distinct,
     is_comment,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from popsketch.samples.choice import choose
 from popsketch.samples.delimited import Row, Table, is_missing
-from popsketch.samples.folder import CONTENT_OF_ENDING, COVERAGE_ENDING, Content
+from popsketch.samples.file_names import CONTENT_OF_ENDING, COVERAGE_ENDING, Content
 from popsketch.samples.header import (
     SURE_HEADINGS,
     are_distinct,

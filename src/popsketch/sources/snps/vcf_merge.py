@@ -15,7 +15,7 @@ from popsketch.formats.coverage import covered_sites
 from popsketch.formats.vcf import ROW, VcfReader
 from popsketch.formats.vcf_alleles import SNP
 from popsketch.formats.vcf_tally import Tally
-from popsketch.samples.folder import upstream_result
+from popsketch.samples.file_names import upstream_result
 from popsketch.samples.listing import Listing
 from popsketch.samples.roster import Roster
 from popsketch.sources.snps.alignment import AlignmentCalls
