@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -16,13 +15,13 @@ from popsketch.core.threads import prefetched
 from popsketch.formats import vcf_genotypes as genotypes
 from popsketch.formats.vcf_alleles import (
     BLOCK,
-    SAME,
-    SNP,
+    INVARIANT,
     Alleles,
     Part,
     as_stretch,
     read_alleles,
 )
+from popsketch.formats.vcf_blocks import record_parts
 from popsketch.formats.vcf_tally import FILTERED, INDELS, NO_DEPTH, NO_GT, Tally
 from popsketch.formats.vcf_text import vcf_lines
 from popsketch.samples.mistakes import FROM_A_SPREADSHEET
@@ -37,7 +36,7 @@ ROW = np.dtype(
         ("role", np.uint8),  # see `vcf_alleles`
         ("reference", np.uint8),  # the base, of a SNP or an invariant site
         ("passed", np.bool_),
-        ("masks", np.bool_),  # it is a SNP of a record that did not pass
+        ("masks", np.bool_),  # it is a single base of a record that did not pass
     ],
     align=True,
 )
@@ -46,7 +45,6 @@ _FIXED_COLUMNS = 9
 _PASSING = (b"PASS", b".")
 _MAX_LENGTH = (1 << 32) - 1
 _GENOTYPES_AT_ONCE = 1 << 22
-_END, _SVLEN = (re.compile(rb"(?:^|;)%s=-?(\d{1,12})" % key) for key in (b"END", b"SVLEN"))
 _NO_DEPTH = re.compile(rb"(?:^|;)DP=0(?:;|$)")
 _CONTIG_LINE = re.compile(rb"##contig=<(?:.*,)?ID=([^,>]+)")
 _PASSED, _MASKS = 1, 2
@@ -144,7 +142,7 @@ class VcfReader:
                 alleles.is_plain
                 and checks is not None
                 and verdict in _PASSING
-                and not (len(info) > 3 and info.find(b"DP=0") >= 0)
+                and info.find(b"DP=0") < 0
             ):
                 for part in alleles.parts:
                     yield self._line, contig, start, part, _PASSED, checks, calls
@@ -155,21 +153,9 @@ class VcfReader:
         self, fields: list[bytes], alleles: Alleles, contig: int, start: int, checks: int | None
     ) -> Iterator[_Row]:
         """A record that is more than SNPs, or that does not pass."""
-        _, _, _, ref, alt, _, verdict, info, keys, calls = fields
+        _, _, _, _, alt, _, verdict, info, _, calls = fields
         self.tally.ungenotyped |= alt.endswith(b"<NON_REF>")
-        end = _END.search(info) if b"END=" in info else None
-        length = int(end[1]) - start + 1 if end else len(ref)
-        if alleles.needs_length:
-            stated = _SVLEN.search(info)
-            alleles = read_alleles(ref, alt, int(stated[1]) if stated and not end else length - 1)
-        is_block = alleles.only_reference and (alt != b"." or bool(end))
-        lengths = self._block_lengths(keys, calls, length * is_block) if b"LEN" in keys else None
-        if lengths is None:
-            lengths = {length: calls} if is_block else {}
-        block_codes = bytes([SAME] + [genotypes.NO_BASE] * (len(alleles.parts[0].codes) - 1))
-        parts = [(Part(0, max(n, 1), BLOCK, block_codes), own) for n, own in lengths.items()]
-        if not (alleles.only_reference and parts):
-            parts += [(part, calls) for part in alleles.parts]
+        parts = record_parts(fields)
         cause = None
         if checks is None:
             cause, absent = NO_GT, b"\t".join([b"."] * (calls.count(b"\t") + 1))
@@ -179,31 +165,12 @@ class VcfReader:
             self.tally.add_filter(verdict)
         elif b"DP=0" in info and _NO_DEPTH.search(info):
             cause = NO_DEPTH
-        if cause or not (alleles.has_snp or lengths):
+        if cause or not (alleles.has_snp or parts[0][0].role == BLOCK):
             self.tally.skipped[cause or INDELS] += 1
         for part, own in parts:
-            flags = _MASKS * (part.role == SNP) if cause else _PASSED
-            yield (
-                self._line,
-                contig,
-                start,
-                as_stretch(part) if cause else part,
-                flags,
-                checks or 0,
-                own,
-            )
-
-    def _block_lengths(self, keys: bytes, calls: bytes, usual: int) -> dict[int, bytes] | None:
-        """From VCF 4.5 on, each sample's block has its own LEN. Length -> the columns with it."""
-        if b"LEN" not in (names := keys.split(b":")):
-            return None
-        columns, at = calls.split(b"\t"), names.index(b"LEN")
-        with_length = defaultdict(lambda: [b"."] * len(columns))
-        for column, text in enumerate(columns):
-            value = b"".join(text.split(b":")[at : at + 1])
-            if length := int(value[:12]) if value.isdigit() else usual:
-                with_length[length][column] = text
-        return {length: b"\t".join(own) for length, own in with_length.items()}
+            flags = _MASKS * (part.role <= INVARIANT) if cause else _PASSED
+            part = as_stretch(part) if cause else part
+            yield self._line, contig, start, part, flags, checks or 0, own
 
     def _check_no_record(self, fields: list[bytes]) -> None:
         if fields[0].startswith(b"#CHROM"):

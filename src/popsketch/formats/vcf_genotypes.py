@@ -5,6 +5,7 @@ code's two lowest bits, and CALLED is set for a base.
 """
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -116,7 +117,7 @@ def read_genotypes(
         called = low = high = np.uint64(0)
         word = 0
         for column in range(len(sample_bits)):
-            allele = np.int64(_byte(text, at)) - _ZERO
+            allele: Any = np.int64(_byte(text, at)) - _ZERO
             if 0 <= allele <= 9 and _byte(text, at + 1) == _TAB and allele < count:
                 at += 1
             else:

@@ -17,7 +17,7 @@ from popsketch.samples.delimited import open_table
 from popsketch.samples.file_names import Content, content_of, upstream_result
 from popsketch.samples.folder import FolderSearch, Samples
 from popsketch.samples.foreign_tables import refuse_foreign_table
-from popsketch.samples.names import ASSEMBLY_ENDINGS, file_stem, is_tool_stem
+from popsketch.samples.names import ASSEMBLY_ENDINGS, file_ending, file_stem, is_tool_stem
 from popsketch.samples.reads import group_reads
 from popsketch.samples.roster import name_problem, too_many_samples
 from popsketch.samples.sheet import is_sheet, read_sheet
@@ -66,6 +66,14 @@ def kind_of_file(path: Path) -> InputKind | None:
     with quietly(), open_table(path, spaces=False) as table:
         refuse_foreign_table(table)
         return None if is_sheet(table) else MATRIX
+
+
+def lone_assembly(path: Path) -> str | None:
+    """The sample's name, if this is the file of one assembly and no alignment."""
+    is_named_so = file_ending(path.name) in ASSEMBLY_ENDINGS
+    return (
+        file_stem(path.name) if is_named_so and path.is_file() and not _is_alignment(path) else None
+    )
 
 
 def _listing(source: Path, samples: Samples, named: bool = False) -> Listing:

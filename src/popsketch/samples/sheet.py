@@ -10,6 +10,7 @@ from pathlib import Path
 
 from popsketch.core import limits
 from popsketch.core.errors import InputError
+from popsketch.core.tables import original_text
 from popsketch.core.wording import MOST_LISTED, a_few, listed
 from popsketch.samples.delimited import NUMBER, Row, Table, held_rows, is_missing, open_table
 from popsketch.samples.file_names import COVERAGE_ENDING, Content, content_of, with_coverage
@@ -72,7 +73,11 @@ def read_sheet(sheet: Path) -> tuple[Samples, dict[Path, int], bool]:
     note_title(sheet, layout.title)
     columns, folder = find_columns(table, layout.header, rows), sheet.absolute().parent
     files = [_row_files(folder, row, columns) for row in rows]
-    names = [row.cell(columns.names) for row in rows] if columns.names is not None else None
+    names = (
+        [original_text(row.cell(columns.names)) for row in rows]
+        if columns.names is not None
+        else None
+    )
     problems = [
         f"line {row.line} has no {'sample name' if own else 'path'}. Fill it in or remove the row."
         for at, (row, own) in enumerate(zip(rows, files, strict=True))

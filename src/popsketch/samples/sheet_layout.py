@@ -113,7 +113,7 @@ def _paths_column(
     for at, cells in enumerate(columns):
         filled = [cell for cell in cells if not is_missing(cell)]
         tried = filled[:_TRIED_ROWS]
-        contents = [found for cell in tried if (found := cell_content(cell)) is not None]
+        contents = [content for cell in tried if (content := cell_content(cell)) is not None]
         headed = heading_evidence(titles[at], _PATH_HEADINGS)
         found = any(exists(table, cell) for cell in tried if contents or headed or "/" in cell)
         if (contents or headed or found) and at not in reads[1:]:

@@ -137,7 +137,7 @@ def _check_sameness(path: Path, calls: FileCalls) -> None:
         if not called.any():
             raise InputError(f"{path}: holds only N and gaps. Check the step that made it.")
         return
-    tally, shared_snps = calls.tally, np.count_nonzero(called & (sites.constant != sites.reference))
+    tally, shared_snps = calls.tally, int((called & (sites.constant != sites.reference)).sum())
     set_aside = tally.skipped.total() + tally.void.total() + tally.missing * (not shared_snps)
     if len(calls.samples) > 1 and set_aside >= max(1, shared_snps):
         raise InputError(

@@ -30,7 +30,7 @@ def lists_coverage(rows: np.ndarray, tally: Tally) -> bool:
     A file of variants may have invariant records too, but only where a sample is missing.
     """
     invariant = np.sort(rows["site"][rows["role"] == INVARIANT])
-    in_runs = min(np.count_nonzero(np.diff(invariant) == 1), tally.called_invariants)
+    in_runs = min(int((np.diff(invariant) == 1).sum()), tally.called_invariants)
     return bool(tally.called_blocks or in_runs > np.count_nonzero(rows["role"] == SNP))
 
 

@@ -13,7 +13,7 @@ from popsketch.core.quiet import quietly
 from popsketch.core.wording import a_few, listed
 from popsketch.formats.coverage import covered_sites
 from popsketch.formats.vcf import ROW, VcfReader
-from popsketch.formats.vcf_alleles import SNP
+from popsketch.formats.vcf_alleles import ALTERED, SNP
 from popsketch.formats.vcf_tally import Tally
 from popsketch.samples.file_names import upstream_result
 from popsketch.samples.listing import Listing
@@ -142,8 +142,9 @@ class MergedCalls:
         found, at = find(self._sites.site, own.site)
         if not found.all() or (self._sites.reference[at] != own.reference).any() or not len(at):
             self._sites = with_those_of(reader.path, own, self._sites)
-        if rows["masks"].any():
-            self.masked = united([self.masked, masked_sites(rows, reader)])
+        # A failed record with no ALT speaks of this sample's coverage, not of the site.
+        if len(failed := rows[rows["masks"] & (rows["role"] == ALTERED)]):
+            self.masked = united([self.masked, masked_sites(failed, reader)])
         first_word = self._spool.words
         self._spool.append(rows.view(np.uint64))
         self._spool.append(planes)

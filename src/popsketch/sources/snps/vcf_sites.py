@@ -48,11 +48,11 @@ def united(tables: list[Sites], clash: str = "") -> Sites:
     ]
     columns = [np.concatenate(column) for column in zip(*(t[:-1] for t in tables), strict=True)]
     order = np.argsort(columns[0], kind="stable")
-    every = Sites(*(column[order] for column in columns), names)  # type: ignore[call-arg]
+    every = Sites._make([*(column[order] for column in columns), names])
     repeats = np.flatnonzero(every.site[1:] == every.site[:-1]) + 1
     before, after = every.reference[repeats - 1], every.reference[repeats]
     clashes = repeats[(before != after) & (np.maximum(before, after) != UNKNOWN_BASE)]
     if clash and len(clashes):
         place = f"{names[every.contig[clashes[0]]]}:{every.position[clashes[0]]}"
         raise InputError(place.join(clash.rsplit("{}", 1)))
-    return Sites(*(np.delete(column, repeats) for column in every[:-1]), names)  # type: ignore[call-arg]
+    return Sites._make([*(np.delete(column, repeats) for column in every[:-1]), names])
