@@ -16,7 +16,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
-	$(BIN)/snakemake paper --lint
+	$(BIN)/snakemake --lint --config input=genomes format=assemblies write_alignment=true
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

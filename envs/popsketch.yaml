@@ -12,7 +12,6 @@ dependencies:
   - numpy >=2.0
   - pillow >=10.1
   - platformdirs >=4
-  - plotly >=6
   - pyarrow >=17
   - pyyaml >=6
   - scipy >=1.13

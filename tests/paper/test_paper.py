@@ -1,3 +1,4 @@
+import re
 import statistics
 import threading
 from functools import partial
@@ -54,13 +55,17 @@ def test_the_quick_paper(source, tmp_path):
     numbers = {path.name.split("_")[1] for path in out.glob("figures/figure_*.pdf")}
     assert numbers == set("123456")
     assert {path.stem for path in out.glob("tables/*.md")} == {
+        "table_1",
         "table_3",
         *(f"table_{n}_simulated" for n in "1234"),
     }
     assert all(
-        "simulated" in path.name for path in out.glob("figures/*") if "MA_kmers" not in path.name
+        re.search("MA_kmers|MA_snps_derived|TB_.*_simulated", path.name)
+        for path in out.glob("figures/*")
     )
     assert "published_purity" not in read_own_table(out / "tables/table_1_simulated.tsv")[0]
+
+    assert "derived" in read_own_table(out / "tables/table_1.tsv")[0]["data"]
 
     rows = read_own_table(out / "tables/table_3.tsv")
     row = next(
@@ -101,3 +106,16 @@ def test_a_download_that_differs_is_refused(source, tmp_path):
     with pytest.raises(InputError, match=r"a00.fa: cannot be downloaded.*404"):
         download.download_assemblies(url, source["assemblies_sha256"], labels, folder)
     assert not folder.exists()
+
+
+def test_a_busy_server_is_asked_again_after_longer_and_longer(source, tmp_path, monkeypatch):
+    refusals, pauses, answer = [503, 429], [], SimpleHTTPRequestHandler.do_GET
+
+    def busy_at_first(self):
+        return self.send_error(refusals.pop()) if refusals else answer(self)
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", busy_at_first)
+    monkeypatch.setattr(download.time, "sleep", pauses.append)
+    download.download_labels(source["url"], source["labels_sha256"], tmp_path / "labels.tsv")
+    assert len(read_own_table(tmp_path / "labels.tsv")) == len(POPULATION)
+    assert pauses == [1, 4]

@@ -62,7 +62,7 @@ def test_a_change_reruns_what_depends_on_it_and_no_more(assemblies, tmp_path):
         popsketch("run", assemblies, "-o", out, *options)
         return jobs_run(out)
 
-    assert set(rerun()) >= {*projected, "count", "survey"}
+    assert set(rerun()) >= {*projected, "count", "call", "survey"}
     for path in assemblies.iterdir():
         path.chmod(0o600)
     assert rerun() == []

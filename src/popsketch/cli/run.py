@@ -12,6 +12,7 @@ from popsketch.core.errors import InputError, UsageError
 from popsketch.core.quiet import quietly
 from popsketch.core.records import changed_during_run, content_state
 from popsketch.formats.newick import read_tree
+from popsketch.report.findings import last_lines
 from popsketch.report.metadata import check_columns
 from popsketch.samples.labels import check_label_table
 from popsketch.settings import bundle
@@ -91,6 +92,7 @@ def execute(args: argparse.Namespace) -> None:
         return
     if changed := [path for path in before if content_state(path) != before[path]]:
         raise changed_during_run(changed)
+    log.info("\n".join(last_lines(run.out)))
     log.info(f"Done: see {run.out / 'clusters.csv'} and {run.out / 'report.html'}.")
 
 

@@ -1,6 +1,6 @@
 """Which experiments the settings ask for. Cheap to import: the Snakefile does."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,21 +31,21 @@ class Experiment:
     sensitivity: list[float]  # more of them, for figure 5
     bandwidths: list[float]
     is_made: bool = True  # by the paper's rules, and not given by the user
+    is_derived: bool = False  # its SNPs are those that popsketch calls from the assemblies
     stand_in: dict[str, Any] | None = None  # a recipe, if the data are simulated
 
     @property
     def name(self) -> str:
         kind = "snps" if self.route == "snps" else "kmers"
-        return f"{self.dataset}_{kind}{'_simulated' * bool(self.stand_in)}"
+        mark = "_simulated" if self.stand_in else "_derived" * self.is_derived
+        return f"{self.dataset}_{kind}{mark}"
 
     @property
     def title(self) -> str:
         kind = "SNPs" if self.route == "snps" else "k-mers"
-        return (
-            f"Simulated stand-in for {self.dataset} {kind}"
-            if self.stand_in
-            else f"{self.dataset} {kind}"
-        )
+        if self.stand_in:
+            return f"Simulated stand-in for {self.dataset} {kind}"
+        return f"{self.dataset} {kind}{' (derived from the assemblies)' * self.is_derived}"
 
     @property
     def run(self) -> Path:
@@ -86,6 +86,7 @@ class Experiment:
         """The settings of the ordinary run whose shards serve every seed."""
         kind = "alignment" if self.route == "snps" else "assemblies"
         made = {"format": kind} if self.is_made else {}
+        made |= {"write_alignment": "true"} if kind == "assemblies" and not self.stand_in else {}
         return {"input": self.input, "output": str(self.run), "reference": self.labels, **made}
 
     def described(self) -> dict[str, Any]:
@@ -97,11 +98,12 @@ def experiments(paper: dict[str, Any], root: str) -> dict[str, Experiment]:
     if unknown := sorted(set(paper.get("only", [])) - set(datasets)):
         raise UsageError(f"paper.only lists {unknown[0]!r}, which is not one of paper.datasets.")
     for name in paper.get("only") or datasets:
-        routes = datasets[name].get("routes") or [
-            route for route in _TABLES if route in datasets[name]
-        ]
-        found += [_experiment(paper, root, name, route) for route in routes]
+        found += [_experiment(paper, root, name, route) for route in _routes(datasets[name])]
     return {experiment.name: experiment for experiment in found}
+
+
+def _routes(entry: dict[str, Any]) -> list[str]:
+    return entry.get("routes") or [route for route in _TABLES if route in entry]
 
 
 def _experiment(paper: dict[str, Any], root: str, name: str, route: str) -> Experiment:
@@ -137,6 +139,11 @@ def _experiment(paper: dict[str, Any], root: str, name: str, route: str) -> Expe
             is_made=route not in entry,
             **plan,
         )
+    if route == "snps" and "assemblies" in _routes(entry):
+        kmers = _experiment(paper, root, name, "assemblies")
+        if not kmers.stand_in:
+            snps = str(kmers.run / "core_snps.fa")
+            return replace(kmers, route=route, input=snps, is_made=True, is_derived=True, **plan)
     if "stand_in" not in entry:
         raise UsageError(f"paper.datasets.{name} has no {route}, and no stand_in to simulate.")
     recipe = recipe_of(entry["stand_in"], f"paper.datasets.{name}.stand_in")

@@ -10,6 +10,7 @@ import numpy as np
 from popsketch.core.errors import InputError
 from popsketch.core.files import write_json
 from popsketch.core.quiet import quietly
+from popsketch.core.trees import Tree
 from popsketch.evaluate.metrics import compare
 from popsketch.methods.baps.levels import nested_levels
 from popsketch.methods.flat.depddp import BANDWIDTH, depddp
@@ -22,9 +23,10 @@ from popsketch.paper.experiments import SEEDS_A_JOB, Experiment
 from popsketch.samples.labels import read_label_table
 from popsketch.samples.names import match_names
 from popsketch.settings.projection import Spec, choose_spec, sign_dimensions
+from popsketch.sources.assemblies.survey import with_loci
 from popsketch.sources.interface import open_source
 from popsketch.store.calls import Calls
-from popsketch.store.genotypes import Genotypes, genotypes_of
+from popsketch.store.genotypes import genotypes_of
 from popsketch.store.layout import SHARDS, SURVEY_FILE
 from popsketch.store.survey import read_survey
 
@@ -40,7 +42,7 @@ class TrialRunner:
         self._survey = read_survey(self._shards / SURVEY_FILE)
         path = Path(experiment.labels)
         with quietly():
-            table = read_label_table(path)
+            table = read_label_table(path, self._survey.fitted)
             pairs = match_names(self._survey.fitted, table.samples, path).pairs
         self.classes: dict[str, list[str]] = {}  # column -> each sample's label, or ""
         for column in experiment.tables.values():
@@ -58,11 +60,16 @@ class TrialRunner:
         return open_source(self._shards, self._survey).calls
 
     @cached_property
-    def _genotypes(self) -> Genotypes:
-        return genotypes_of(self._calls)
+    def _tree(self) -> Tree:
+        survey = self._survey
+        spec = choose_spec("rp-baps", survey.kind, len(survey.fitted), None, 1)
+        sums = project_shard(self._shards, survey, spec, 0, 1).sums
+        return snp_tree(survey.fitted, genotypes_of(self._calls), sums.astype(float))[0]
 
     def sums(self, spec: Spec) -> np.ndarray:
-        return project_shard(self._shards, self._survey, spec, 0, 1).sums
+        """The paper's methods project the k-mers themselves, and not the SNPs called from them."""
+        survey = with_loci(self._survey, "kmers") if self._survey.k else self._survey
+        return project_shard(self._shards, survey, spec, 0, 1).sums
 
     def projections(self, epsilons: list[float], seed: int) -> dict[float, np.ndarray]:
         """A narrower sign projection is the first columns of a wider one."""
@@ -73,10 +80,7 @@ class TrialRunner:
         return {epsilon: sums[:, :r] * Spec("sign", r, seed).scale for epsilon, r in widths.items()}
 
     def baps_levels(self, seed: int) -> list[np.ndarray]:
-        survey = self._survey
-        sums = self.sums(choose_spec("rp-baps", survey.kind, len(survey.fitted), None, seed))
-        tree, _ = snp_tree(survey.fitted, self._genotypes, sums.astype(float))
-        levels = nested_levels(self._calls.bits, tree, len(self.classes), seed, refits=0)
+        levels = nested_levels(self._calls.bits, self._tree, len(self.classes), seed, refits=0)
         return [level.labels for level in levels]
 
     def scored(self, labels: np.ndarray, only: str | None = None, **how: Any) -> Iterator[Trial]:

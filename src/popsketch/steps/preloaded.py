@@ -7,6 +7,7 @@ from popsketch.steps.job import limit_threads
 
 _MODULES = (
     "steps.counting",
+    "steps.calling",
     "steps.surveying",
     "steps.projecting",
     "steps.clustering",
@@ -17,6 +18,7 @@ _MODULES = (
     "sources.snps.build",
     "sources.snps.source",
     "sources.assemblies.source",
+    "sources.assemblies.survey",
     "methods.projection.shard",
 )
 
