@@ -1,0 +1,5 @@
+"""popsketch for notebooks, in scikit-learn's manner."""
+
+from popsketch.estimator.interface import PopSketch
+
+__all__ = ["PopSketch"]
