@@ -16,7 +16,7 @@ from popsketch.simulate.write import FILES, TRUTH, simulate
 @dataclass(frozen=True)
 class Case:
     make: Callable[[Path, Path], tuple[Path, Truth]]  # from the real data's folder, into its own
-    peer: str | None = None
+    peers: tuple[str, ...] = ()
     real: bool = False
 
 
@@ -49,19 +49,19 @@ def _baps_sc(data: Path) -> Truth:
     return Truth(data / "ma616" / "labels.tsv", "baps_sc")
 
 
-def _simulated(kind: str, level: str, peer: str | None = None, **recipe: int | str) -> Case:
+def _simulated(kind: str, level: str, *peers: str, **recipe: int | str) -> Case:
     def make(_: Path, folder: Path) -> tuple[Path, Truth]:
         if not (folder / TRUTH).exists():
             simulate(Recipe(**recipe), folder, [kind])
         return folder / FILES[kind], Truth(folder / TRUTH, level, level)
 
-    return Case(make, peer)
+    return Case(make, peers)
 
 
 CASES = {
-    "ma616-assemblies": Case(ma616_assemblies, "mash", real=True),
-    "ma616-gzipped": Case(_ma616_gzipped, "mash", real=True),
-    "ma616-snps": Case(_ma616_snps, "fastbaps", real=True),
+    "ma616-assemblies": Case(ma616_assemblies, ("mash", "sketchlib"), real=True),
+    "ma616-gzipped": Case(_ma616_gzipped, ("mash",), real=True),
+    "ma616-snps": Case(_ma616_snps, ("fastbaps",), real=True),
     "ma616-vcf": Case(lambda data, _: (data / "ma616" / "snps.vcf.gz", _baps_sc(data)), real=True),
     "maela-size": _simulated(
         "alignment", "level_1", "fastbaps", samples=3085, sites=385_000, lineages=34
@@ -69,8 +69,9 @@ CASES = {
     "snps-3000": _simulated("alignment", "level_2", samples=3000, sites=30_000, lineages=30),
     "snps-30000": _simulated("alignment", "level_2", samples=30_000, sites=30_000, lineages=30),
     "snps-100000": _simulated("alignment", "level_2", samples=100_000, sites=20_000, lineages=40),
+    "snps-1000000": _simulated("alignment", "level_1", samples=1_000_000, sites=5000, lineages=40),
     "assemblies-600": _simulated("assemblies", "level_2", samples=600),
-    "assemblies-6000": _simulated("assemblies", "level_2", samples=6000),
+    "assemblies-6000": _simulated("assemblies", "level_2", "mash", samples=6000),
     "assemblies-clonal": _simulated(
         "assemblies", "level_2", samples=1000, genome_length=4_400_000, lineages=8, preset="clonal"
     ),

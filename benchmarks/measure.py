@@ -12,7 +12,7 @@ from pathlib import Path
 
 from popsketch.evaluate.table import METRICS_HEADER, metrics_rows
 
-_BIN = Path(sys.executable).parent
+BIN = Path(sys.executable).parent
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,13 @@ class Cost:
     peak_mb: float  # of the largest single process
     disk_mb: float
     v_measure: float | None = None
+    shards_mb: float | None = None
     jobs: dict[str, tuple[float, float]] = field(default_factory=dict)  # rule -> seconds, MB
 
 
 def popsketch(path: Path, truth: Truth, out: Path, cores: int) -> Cost:
-    cost = _timed([_BIN / "popsketch", "run", path, "-o", out, "--cores", cores], out)
+    cost = _timed([BIN / "popsketch", "run", path, "-o", out, "--cores", cores], out)
+    cost.shards_mb = _megabytes(out / "shards")
     cost.v_measure = _v_measure(out / "clusters.csv", truth.level, truth)
     jobs = defaultdict(list)
     for log in sorted((out / "logs").iterdir(), key=os.path.getmtime):
@@ -41,44 +43,55 @@ def popsketch(path: Path, truth: Truth, out: Path, cores: int) -> Cost:
     cost.jobs = {
         rule: (sum(s for s, _ in all_), max(m for _, m in all_)) for rule, all_ in jobs.items()
     }
+    # Forked jobs are not the command's own children, so the system does not count them with it.
+    cost.peak_mb = max(cost.peak_mb, *(megabytes for _, megabytes in cost.jobs.values()))
     return cost
 
 
-def assign_one(run: Path, assemblies: Path, cores: int) -> Cost:
-    out = run / "placed"
-    command = [_BIN / "popsketch", "assign", run, min(assemblies.iterdir()), "-o", out]
-    return _timed([*command, "--cores", cores], out)
-
-
 def mash(path: Path, truth: Truth, out: Path, cores: int) -> Cost:
-    """It gives distances and no clusters, so it has no accuracy."""
-    options = ["-p", cores, "-k", 21, "-s", 10_000]
-    return _timed(["mash", "triangle", *options, *sorted(path.iterdir())], out)
+    """With its default sketch. It gives distances and no clusters, so it has no accuracy."""
+    return _timed(["mash", "triangle", "-p", cores, *sorted(path.iterdir())], out)
+
+
+def sketchlib(path: Path, truth: Truth, out: Path, cores: int) -> Cost:
+    """PopPUNK's first step alone."""
+    listing = out.with_name("sketchlib.tsv")
+    listing.write_text("".join(f"{file.name}\t{file}\n" for file in sorted(path.iterdir())))
+    options = ["-s", 10_000, "-k", "15,29,2", "--cpus", cores]
+    return _timed(["sketchlib", "sketch", "-l", listing, "-o", out / "sketches", *options], out)
 
 
 def fastbaps(path: Path, truth: Truth, out: Path, cores: int) -> Cost:
     clusters = out / "clusters.csv"
-    cost = _timed([_BIN / "fastbaps", "-i", path, "-o", clusters, "--threads", cores], out)
+    cost = _timed([BIN / "fastbaps", "-i", path, "-o", clusters, "--threads", cores], out)
     cost.v_measure = _v_measure(clusters, "Clusters", truth)
     return cost
 
 
 def is_installed(tool: str) -> bool:
-    return bool(shutil.which(tool) or (_BIN / tool).exists())
+    return bool(shutil.which(tool) or (BIN / tool).exists())
+
+
+def timed(command: list[object], log: Path, **variables: str) -> tuple[float, float]:
+    """Seconds, and the megabytes of the largest process that it waited for."""
+    with open(log, "wb") as stream:
+        began, env = time.monotonic(), os.environ | variables
+        child = subprocess.Popen(list(map(str, command)), stdout=stream, stderr=stream, env=env)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.monotonic() - began
+    if status:
+        sys.exit(f"{command[0]} failed: see {log}")
+    return seconds, usage.ru_maxrss * 1024 / 1e6
 
 
 def _timed(command: list[object], out: Path) -> Cost:
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir(parents=True)
-    with open(out / "output.txt", "wb") as stream:
-        began = time.monotonic()
-        child = subprocess.Popen(list(map(str, command)), stdout=stream, stderr=stream)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.monotonic() - began
-    if status:
-        sys.exit(f"{command[0]} failed: see {out / 'output.txt'}")
-    size = sum(file.stat().st_size for file in out.rglob("*") if file.is_file())
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, size / 1e6)
+    return Cost(*timed(command, out / "output.txt"), _megabytes(out))
+
+
+def _megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e6
 
 
 def _v_measure(clusters: Path, level: str, truth: Truth) -> float:

@@ -11,7 +11,15 @@ from cases import CASES
 from popsketch.settings.recipe import Recipe
 from popsketch.simulate.write import FILES, TRUTH, simulate
 
-_HEADER = ("Case", "Tool", "Seconds", "Peer ÷ ours", "Largest job, MB", "Disk, MB", "V-measure")
+_HEADER = (
+    "Case",
+    "Tool",
+    "Seconds",
+    "Peer ÷ ours",
+    "Largest job, MB",
+    "Disk, MB (shards)",
+    "V-measure",
+)
 
 
 def main() -> None:
@@ -42,14 +50,12 @@ def _run_case(name: str, args: argparse.Namespace) -> None:
     _print_cost(name, "popsketch", ours, "")
     if args.jobs:
         print(", ".join(f"{rule} {s:.1f} s {mb:.0f} MB" for rule, (s, mb) in ours.jobs.items()))
-    if path.is_dir():
-        _print_cost(name, "assign, one genome", measure.assign_one(out, path, args.cores), "")
-    if case.peer and not args.no_peers:
-        if measure.is_installed(case.peer):
-            theirs = getattr(measure, case.peer)(path, truth, out, args.cores)
-            _print_cost(name, case.peer, theirs, f"{theirs.seconds / ours.seconds:.1f}")
+    for peer in () if args.no_peers else case.peers:
+        if measure.is_installed(peer):
+            theirs = getattr(measure, peer)(path, truth, out, args.cores)
+            _print_cost(name, peer, theirs, f"{theirs.seconds / ours.seconds:.1f}")
         else:
-            print(f"Skipped {case.peer}: it is not installed.", file=sys.stderr)
+            print(f"Skipped {peer}: it is not installed.", file=sys.stderr)
     shutil.rmtree(out)
 
 
@@ -59,12 +65,12 @@ def _warm_kernel_cache(work: Path, cores: int) -> None:
     for kind in kinds:
         truth = measure.Truth(folder / TRUTH, "level_1")
         measure.popsketch(folder / FILES[kind], truth, work / "out", cores)
-    measure.assign_one(work / "out", folder / FILES["assemblies"], cores)
 
 
 def _print_cost(case: str, tool: str, cost: measure.Cost, ratio: str) -> None:
     accuracy = "" if cost.v_measure is None else f"{cost.v_measure:.3f}"
-    sizes = f"{cost.peak_mb:,.0f}", f"{cost.disk_mb:,.0f}"
+    shards = "" if cost.shards_mb is None else f" ({cost.shards_mb:,.0f})"
+    sizes = f"{cost.peak_mb:,.0f}", f"{cost.disk_mb:,.0f}{shards}"
     _print_row(case, tool, f"{cost.seconds:.1f}", ratio, *sizes, accuracy)
 
 
