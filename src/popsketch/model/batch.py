@@ -1,19 +1,23 @@
 """Queries' strains, threshold clusters and neighbours: each alone, and the batch together."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from popsketch.methods.neighbours.forest import Forest
+from popsketch.methods.neighbours.forest import Forest, connected
 from popsketch.methods.neighbours.nearest import Nearest
 from popsketch.methods.neighbours.pairs import UNRELIABLE, Overlap, Pairs, add_to_all, pairs_among
 from popsketch.model.contents import Model
 from popsketch.model.fit.names import STRAIN, name_order, name_prefix, threshold_column
+from popsketch.model.novelty import NEVER_NEW
 from popsketch.model.relatives import PairTable, pair_tables
 from popsketch.store.genotypes import Genotypes
 
 NEW, VIA = "new-", "via-"
+
+_SMALLEST_CLONE = 3  # of queries that are not novel
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Batch:
     neighbours: PairTable
     fitted_neighbours: PairTable
     links: PairTable
+    query_links: tuple[np.ndarray, ...]  # within a strain: placed query, another, and the length
 
     def names(self, column: str) -> list[str]:
         """A query's own fitted name, or else what the batch makes of it."""
@@ -34,6 +39,17 @@ class Batch:
             its[0] if its else name if not name or name.startswith(NEW) else VIA + name
             for its, name in zip(own, joint, strict=True)
         ]
+
+    def clones(self, to_fitted: np.ndarray, is_novel: np.ndarray) -> list[str]:
+        """Queries that are twice as near to each other as to the fit. A novel one may be alone."""
+        ones, others, lengths = self.query_links
+        apart = np.minimum(to_fitted[ones], to_fitted[others])
+        linked = (2 * lengths <= apart) & (apart > NEVER_NEW)
+        clone = connected(len(to_fitted), ones[linked], others[linked])
+        sizes = np.bincount(clone)
+        named = (sizes >= _SMALLEST_CLONE) | (np.bincount(clone, is_novel) > 0)
+        name_of = _new_names(np.flatnonzero(named).tolist(), sizes, "C")
+        return [name_of.get(label, "") for label in clone.tolist()]
 
     def bridges(self) -> list[str]:
         return [
@@ -111,7 +127,10 @@ class BatchLinks:
         kept = np.isin(known.ones * count + known.others, lower * count + higher)
         links = PairTable(*(np.append(a[kept], b) for a, b in zip(known, new, strict=True)))
         links = links.where(np.argsort(links.snps, kind="stable"))
-        return Batch(self._own, together, neighbours, fitted_neighbours, links)
+        lower, higher, lengths = self._related.edges()
+        ends = (self._rows.searchsorted(end[lower >= len(self._fitted)]) for end in (lower, higher))
+        query_links = *ends, lengths[lower >= len(self._fitted)]
+        return Batch(self._own, together, neighbours, fitted_neighbours, links, query_links)
 
     def _add_fitted_links(self) -> PairTable:
         """Those of the clusters that a query has joined."""
@@ -133,9 +152,7 @@ class BatchLinks:
         first_member = np.unique(labels, return_index=True)[1]
         ones = np.append(lower[lengths <= cut], named)
         others = np.append(higher[lengths <= cut], first_member[labels[named]])
-        joint = Forest(len(self._genotypes), 0)
-        joint.add_edges(ones, others, np.zeros_like(ones))
-        group, name_of = joint.clusters(0), defaultdict(list)
+        group, name_of = connected(len(self._genotypes), ones, others), defaultdict(list)
         for name, member in zip(names.tolist(), first_member.tolist(), strict=True):
             if name:
                 name_of[group[member]].append(name)
@@ -143,8 +160,7 @@ class BatchLinks:
         sizes = np.bincount(np.delete(group, self._rows[self._is_fitted]))
         new = set(group[self._rows].tolist()) - joined.keys()
         new = {label for label in new if column == STRAIN or sizes[label] > 1}
-        for number, label in enumerate(sorted(new, key=lambda g: (-sizes[g], g)), 1):
-            joined[label] = f"{NEW}{name_prefix(column)}{number}"
+        joined |= _new_names(new, sizes, name_prefix(column))
         return [
             joined.get(label, "")
             for label in [*group[:fitted].tolist(), *group[self._rows].tolist()]
@@ -153,3 +169,8 @@ class BatchLinks:
 
 def _joined(names: list[str]) -> str:
     return "+".join(sorted(names, key=name_order))
+
+
+def _new_names(labels: Iterable[int], sizes: np.ndarray, prefix: str) -> dict[int, str]:
+    ranked = sorted(labels, key=lambda label: (-sizes[label], label))
+    return {label: f"{NEW}{prefix}{number}" for number, label in enumerate(ranked, 1)}

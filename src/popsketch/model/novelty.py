@@ -12,7 +12,7 @@ SNPS = "SNPs"
 
 _OF_USUAL, _OF_REACH, _OF_WIDTH, _OF_TYPICAL, _OF_LEVEL_1 = 0.4, 1.25, 2, 3, 0.1
 _ISOLATED_QUANTILE = 0.95
-_ONE_OUTBREAK = 12  # SNPs, within which no genome is new
+NEVER_NEW = 25  # SNPs, within which no genome is new
 _FELLOWS_SEARCHED, _GENOMES_MEASURED = 500, 100
 
 
@@ -27,12 +27,10 @@ def novelty_limits(fit: Fit, relatives: Relatives | None) -> dict[str, float]:
         limits[name] = max(_OF_USUAL * usual, _OF_REACH * reach) if usual else _OF_WIDTH * reach
         if exact:
             in_strain = exact.strain_cut if exact.divided and not usual else 0
-            limits[name] = max(limits[name], _ONE_OUTBREAK, in_strain)
+            limits[name] = max(limits[name], NEVER_NEW, in_strain)
     nearest = exact.nearest_snps if exact else _nearest_distances(len(fit.data.samples), metric)
     typical, isolated = np.quantile(nearest, [0.5, _ISOLATED_QUANTILE]).tolist()
-    least = max(
-        _OF_TYPICAL * typical, _ONE_OUTBREAK if exact else _OF_LEVEL_1 * min(limits.values())
-    )
+    least = max(_OF_TYPICAL * typical, NEVER_NEW if exact else _OF_LEVEL_1 * min(limits.values()))
     for names, descriptions in zip(fit.names[1:], fit.descriptions[1:], strict=True):
         for name, its in zip(names, descriptions, strict=True):
             limits[name] = max(least, min(_OF_WIDTH * (its.within or 0.0), isolated))

@@ -66,6 +66,7 @@ def place_queries(model: Model, queries: Queries, threads: int = 1) -> Assignmen
     more["novel_at"] = [level_column(depth + 1) if why else "" for depth, why in verdicts]
     if batch:
         more["bridges"] = batch.bridges()
+        more["batch_clone"] = batch.clones(near.whole_distance, np.array(known) < len(levels))
         more |= {f"batch_{c}": its[len(model.samples) :] for c, its in batch.together.items()}
     novel = {name: NOVEL for name, (_, why) in zip(placed, verdicts, strict=True) if why}
     return Assignment(queries.status | novel, placed, named, more, batch)

@@ -52,6 +52,13 @@ class Forest:
         return numbered_in_order(top)
 
 
+def connected(genomes: int, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Labels for the groups that these pairs join."""
+    forest = Forest(genomes, 0)
+    forest.add_edges(ones, others, np.zeros_like(ones))
+    return forest.clusters(0)
+
+
 @inline
 def _longest_between(a: int, b: int, following: np.ndarray, edge: np.ndarray) -> int:
     """The longest edge on the forest's path from one genome to another."""
