@@ -5,6 +5,7 @@ import logging
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +64,7 @@ def print_strains(title: str, out: Path, truth: dict[str, str] | None) -> None:
 
 
 def separated(rows: Rows, column: str, out: Path) -> list[list[str]]:
-    """Rounds of genomes to hold out: whole clusters, never two of one level-1 cluster at a time."""
+    """Rounds of genomes to hold out: whole clusters, never two of one parent at a time."""
     names, square = distance_square(out)
     labels, by_parent = np.array([rows[name][column] for name in names]), defaultdict(list)
     for label in np.unique(labels):
@@ -75,7 +76,7 @@ def separated(rows: Rows, column: str, out: Path) -> list[list[str]]:
                 by_parent[rows[members[0]]["level_1"]].append(members)
     turns = [members for clusters in by_parent.values() for members in clusters]
     rounds = max(3, *map(len, by_parent.values())) if turns else 0
-    return [held for at in range(rounds) if (held := sum(turns[at::rounds], []))]
+    return [list(chain(*turns[at::rounds])) for at in range(min(rounds, len(turns)))]
 
 
 def print_novelty(title: str, path: Path, out: Path, cores: int) -> None:
