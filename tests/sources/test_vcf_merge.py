@@ -55,6 +55,11 @@ def test_variants_alone_need_the_setting(tmp_path):
     assert found == variable_columns(rows)
 
 
+def test_samples_that_are_seen_to_be_the_reference_form_one_cluster(tmp_path):
+    rows = run_here(write_vcfs(tmp_path / "in", dict.fromkeys("abcde", REFERENCE), True), tmp_path)
+    assert {(row["status"], row["level_1"]) for row in rows.values()} == {("ok", "P1")}
+
+
 def test_a_sheet_names_the_samples_and_some_are_excluded(tmp_path):
     write_vcfs(tmp_path, GENOMES, True)
     sheet = saved(tmp_path / "in.tsv", "x\ta00.vcf\ny\tc00.vcf\nz\tb01.vcf\n")

@@ -27,7 +27,7 @@ def read_phylip(path: Path) -> Iterator[Record]:
     lines = (
         line
         for buffer, start, stop in line_chunks(path)
-        for line in filter(bytes.strip, bytes(buffer[start:stop]).splitlines())
+        for line in filter(bytes.strip, bytes(buffer[start:stop]).rstrip().splitlines())
     )
     count, length = (int(word[:18]) for word in next(lines).split()[:2])
     if count > limits.MAX_SAMPLES:

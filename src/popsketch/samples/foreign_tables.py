@@ -65,7 +65,7 @@ def _is_distance_matrix(header: Row, rows: list[Row]) -> bool:
 def _is_list_of_pairs(header: Row, rows: list[Row]) -> bool:
     """As `mash dist` and `snp-dists -m` write: two names and then numbers."""
     firsts, seconds = ({row.cell(at) for row in (header, *rows)} for at in (0, 1))
-    repeated = bool(firsts & seconds) and min(len(firsts), len(seconds)) < len(rows)
+    repeated = bool(firsts & seconds) and min(len(firsts), len(seconds)) <= len(rows)
     return repeated and all(
         len(row.cells) > 2
         and not (NUMBER.fullmatch(row.cell(1)) or is_missing(row.cell(1)))

@@ -85,7 +85,7 @@ def looks_like_data(row: Row, below: Sequence[Row]) -> bool:
         for at, cell in numbers.items()
     ):
         return False
-    if below and not resembles(row.cell(0), (other.cell(0) for other in below)):
+    if below and not resembles(row.cell(0), [other.cell(0) for other in below]):
         # Numbers that are headings, such as days or doses, rise from left to right.
         values = (float(cell.replace(",", ".")) for cell in numbers.values())
         rising = all(left < right for left, right in pairwise(values))
@@ -96,9 +96,12 @@ def looks_like_data(row: Row, below: Sequence[Row]) -> bool:
     )
 
 
-def resembles(cell: str, names: Iterable[str]) -> bool:
+def resembles(cell: str, names: Sequence[str]) -> bool:
     """Whether a cell could be one more of these names. A heading is a word; a name has digits."""
-    return any(map(str.isdigit, cell)) or not all(any(map(str.isdigit, name)) for name in names)
+    has_digit = re.compile(r"\d").search
+    if not all(map(has_digit, names)):
+        return True
+    return bool(has_digit(cell)) and (" " not in cell or any(" " in name for name in names))
 
 
 def note_title(path: Path, rows: Sequence[Row]) -> None:

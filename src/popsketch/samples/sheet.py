@@ -17,6 +17,7 @@ from popsketch.samples.file_names import COVERAGE_ENDING, Content, content_of, w
 from popsketch.samples.folder import FolderSearch, Samples
 from popsketch.samples.header import (
     are_distinct,
+    heading,
     is_comment,
     note_title,
     sample_column,
@@ -31,6 +32,7 @@ from popsketch.samples.sheet_layout import (
     exists,
     find_columns,
     find_layout,
+    is_header,
 )
 
 
@@ -49,7 +51,8 @@ def is_sheet(table: Table) -> bool:
         return True
     # But numbers to the right of paths may be names.
     if layout.header:
-        return bool(sample_column(layout.header.cells) and cell_content(rows[0].cell(0)))
+        headed = sample_column(layout.header.cells) or heading(layout.header.cell(0)) == "path"
+        return bool(headed and cell_content(rows[0].cell(0)))
     return all(len(row.cells) == 2 and exists(table, row.cell(0)) for row in rows)
 
 
@@ -103,11 +106,13 @@ def _split_at_spaces(table: Table, rows: Iterable[Row]) -> Iterator[Row]:
     for row in rows:
         text = row.cell(0)
         if " " in text and len(row.cells) == 1 and text[0] != "#" and not exists(table, text):
-            name, *words = text.split()
+            name, *words = (word.strip('"') for word in text.split())
             rest = text.split(None, 1)[1]
             if exists(table, rest):
                 row = Row(row.line, [name, rest])
-            elif "/" not in name and all(cell_content(word) is not None for word in words):
+            elif is_header([name, *words]) or (
+                "/" not in name and any(cell_content(word) is not None for word in words)
+            ):
                 row = Row(row.line, [name, *words])
         yield row
 

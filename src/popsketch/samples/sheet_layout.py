@@ -1,10 +1,12 @@
 """Where a sample sheet keeps its names and paths, with or without a header."""
 
+import logging
 import os
+import re
 from dataclasses import dataclass
 
 from popsketch.samples.choice import choose
-from popsketch.samples.delimited import Row, Table, is_missing
+from popsketch.samples.delimited import TITLE_ROWS, Row, Table, is_missing
 from popsketch.samples.file_names import CONTENT_OF_ENDING, COVERAGE_ENDING, Content
 from popsketch.samples.header import (
     SURE_HEADINGS,
@@ -16,6 +18,8 @@ from popsketch.samples.header import (
     sample_column,
 )
 from popsketch.samples.names import FASTA_ENDINGS, file_ending
+
+log = logging.getLogger(__name__)
 
 _PATH_HEADINGS = (
     *("path", "paths", "filepath", "assemblypath", "fastapath", "fasta", "file", "files"),
@@ -46,9 +50,16 @@ def exists(table: Table, cell: str) -> bool:
     return bool(cell) and os.path.exists(table.path.parent / os.path.expanduser(cell))
 
 
+def is_header(cells: list[str]) -> bool:
+    """Whether they head both names and paths."""
+    has_paths = any(heading_evidence(cell, _PATH_HEADINGS) for cell in cells[:50])
+    return has_paths and sample_column(cells[:50]) is not None and not any(map(cell_content, cells))
+
+
 def find_layout(table: Table, head: list[Row]) -> Layout | None:
     """None if neither a heading, nor the files' endings, nor the files show a column of paths."""
-    first = next((at for at, row in enumerate(head) if _file_columns(row)), None)
+    top = next((at for at, row in enumerate(head[: TITLE_ROWS + 1]) if is_header(row.cells)), 0)
+    first = next((at for at in range(top, len(head)) if _file_columns(head[at])), None)
     if first is None:
         found = (at for at, row in enumerate(head[:_TRIED_ROWS]) if _lists_a_path(table, row))
         first = next(found, len(head))
@@ -63,6 +74,7 @@ def find_layout(table: Table, head: list[Row]) -> Layout | None:
     while first and _is_entry(table, head[first - 1], example):
         first -= 1
     if first and 1 < len(head[first - 1].cells) >= len(example.cells):
+        log.info(f"{table.path}: took line {head[first - 1].line} as the header.")
         return Layout(head[first - 1], head[: first - 1], head[first].line)
     return Layout(None, head[:first], head[first].line)
 
@@ -87,7 +99,9 @@ def _is_entry(table: Table, row: Row, example: Row) -> bool:
     """Whether a row with no usual ending is a sample's all the same, and no title."""
     column = (_file_columns(example) or [len(example.cells) - 1])[-1]
     cell, folder = row.cell(column), os.path.dirname(example.cell(column))
-    return (bool(folder) and os.path.dirname(cell) == folder) or exists(table, cell)
+    ours, theirs = (re.sub(r"\d+", "0", one.cell(0)) for one in (row, example))
+    named_alike = "0" in ours and ours == theirs
+    return named_alike or (bool(folder) and os.path.dirname(cell) == folder) or exists(table, cell)
 
 
 def find_columns(table: Table, header: Row | None, rows: list[Row]) -> Columns:
