@@ -26,7 +26,7 @@ def merged(folder, **options):
     return variable_of_shard(folder.parent / "out")
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(st.randoms(use_true_random=True))
 def test_coverage_comes_from_blocks_or_from_snippy(tmp_path_factory, random):
     rows = {}

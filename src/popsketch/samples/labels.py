@@ -26,6 +26,8 @@ from popsketch.samples.names import NameFinder
 
 log = logging.getLogger(__name__)
 
+_MANY_LABELS = 1000  # a column with more holds names or notes, not classes
+
 
 @dataclass(frozen=True)
 class LabelTable:
@@ -83,13 +85,14 @@ def _matching_column(path: Path, header: Row, rows: list[Row], known: NameFinder
     columns = [[row.cell(at) for row in rows] for at in range(len(header.raw))]
     found = known.in_columns(columns)
     most = max(map(len, found))
+    fitting = [at for at, names in enumerate(found) if 2 * len(names) > most]
     evidence: dict[int, tuple[int, bool, bool]] = {}
     readings = set()
-    for at, cells in enumerate(columns):
+    for at in fitting:
         # Two columns that give each row the same sample are no choice.
-        fits = 2 * len(found[at]) > most
-        reading = tuple(map(found[at].get, cells)) if fits else ()
-        if fits and (reading not in readings or _is_headed(header, at)):
+        cells = columns[at]
+        reading = tuple(map(found[at].get, cells)) if len(fitting) > 1 else ()
+        if reading not in readings or _is_headed(header, at):
             readings.add(reading)
             named = [name for name in reading if name]
             heading = heading_evidence(header.cell(at))
@@ -149,7 +152,7 @@ def _labels(cells: dict[str, str]) -> dict[str, str]:
 
 def _doubt_spellings(path: Path, column: str, labels: set[str]) -> None:
     first: dict[str, str] = {}
-    for label in sorted(labels):
+    for label in sorted(labels) if len(labels) < _MANY_LABELS else ():
         if (other := first.setdefault(label.casefold().removesuffix(".0"), label)) != label:
             log.warning(f"{path}: in column {column!r}, {other!r} and {label!r} are two labels.")
             return

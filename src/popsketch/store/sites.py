@@ -49,8 +49,9 @@ def rows_of(seen: np.ndarray, every_site: bool) -> np.ndarray:
 
 
 def features_of(site: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    at, base = np.nonzero(np.unpackbits(rows[:, None], axis=1, count=4, bitorder="little"))
-    return site[at] * np.uint64(4) + base.astype(np.uint64)
+    some = np.flatnonzero(rows > 0)
+    at, base = np.nonzero(np.unpackbits(rows[some, None], axis=1, count=4, bitorder="little"))
+    return site[some[at]] * np.uint64(4) + base.astype(np.uint64)
 
 
 def write_sites(folder: Path, sites: Sites) -> None:

@@ -57,7 +57,7 @@ class AlignmentCalls:
         self._seen = np.zeros(64 * seen.shape[1], np.uint8)
         for base, columns in enumerate(seen[:4]):
             self._seen |= np.unpackbits(columns.view(np.uint8), bitorder="little") << base
-        self._called_changes = seen[4]
+        self._constant, self._called_changes = constant_of(self._seen), seen[4]
 
     def _store(self, batch: np.ndarray, seen: np.ndarray) -> None:
         tiles = batch.shape[1]
@@ -76,7 +76,7 @@ class AlignmentCalls:
 
     def called_at_constant_sites(self, group_rows: int) -> Generator[Block, None, None]:
         """It leaves out sites whose called samples are sure to be those of the one before."""
-        constant = constant_of(self._seen) < VARIABLE
+        constant = self._constant < VARIABLE
         wanted = np.unpackbits(self._called_changes.view(np.uint8), bitorder="little").view(bool)
         wanted[1:] |= ~constant[:-1]
         if constant.any():
@@ -95,6 +95,8 @@ class AlignmentCalls:
         most = max((strips[:, stop] - strips[:, first]).sum() for first, stop in pairwise(cuts))
         stored = np.empty(most + 2, np.uint64)
         for first, stop in pairwise(cuts):
+            if not strip_rows[first:stop].any():
+                continue
             sizes = strips[:, stop] - strips[:, first]
             heads = np.cumsum(sizes) - sizes
             for head, size, start in zip(heads, sizes, strips[:, first], strict=True):
@@ -116,6 +118,6 @@ class AlignmentCalls:
             contig=np.broadcast_to(0, self.length),
             position=columns[1:],
             reference=np.broadcast_to(UNKNOWN_BASE, self.length),
-            constant=constant_of(self._seen[: self.length]),
+            constant=self._constant[: self.length],
             contigs=[""],
         )
