@@ -90,7 +90,9 @@ def _write_batch(out: Path, model: Model, queries: list[str], batch: Batch) -> N
     write_table(out / "links.tsv", PAIR_HEADER, batch.links.rows([*apart, *queries]))
     columns = {"sample": apart} | {level_column(at): its for at, its in enumerate(model.levels, 1)}
     columns |= model.groups | {f"batch_{c}": its[:fitted] for c, its in batch.together.items()}
-    write_table(out / "fitted.csv", list(columns), zip(*columns.values(), strict=True))
+    named = np.unique(np.concatenate([*batch.links[:2], batch.fitted_neighbours.others]))
+    related = ([its[row] for its in columns.values()] for row in named[named < fitted].tolist())
+    write_table(out / "fitted.csv", list(columns), related)
 
 
 def _write_tree(out: Path, joint: Genotypes, status: dict[str, str], placed: list[str]) -> str:

@@ -27,7 +27,7 @@ def compare_queries(model: Model, queries: Queries, rows: np.ndarray, threads: i
     nearest, twin = np.full((2, len(rows)), NO_TWIN)
     joint = queries.with_fitted
     links = BatchLinks(model, joint, list(queries.status), rows) if joint else None
-    checksums = fitted.sum(axis=(1, 2))
+    checksums = fitted.reshape(len(fitted), -1).sum(axis=1)
     for run in row_runs(len(rows), len(fitted)):
         if links:
             snps, whole = links.add_to_fitted(run)

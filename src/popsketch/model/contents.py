@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from popsketch.core.kinds import InputKind
+from popsketch.methods.baps.levels import Level
+from popsketch.methods.baps.support import NO_SECOND
 from popsketch.model.fit.names import Naming, name_order
 from popsketch.model.fit.result import Fit
 from popsketch.model.novelty import novelty_limits
@@ -22,6 +24,7 @@ class Model:
     samples: list[str]
     levels: list[list[str]]  # level -> sample -> cluster
     supports: list[np.ndarray]  # likewise; none in format 1
+    seconds: list[np.ndarray]  # likewise: the row of a member of the next best cluster, or -1
     retired: list[str]
     diffuse: list[str]  # of level 1
     novel_beyond: dict[str, float]  # for each cluster; in format 1, for those of level 1 alone
@@ -47,6 +50,7 @@ def model_of(fit: Fit, earlier: Naming, qc: bool, relatives: Relatives | None = 
         samples=data.samples,
         levels=fit.named_labels(),
         supports=[level.support for level in fit.clustering.levels if level.support is not None],
+        seconds=[_member_of_second(level) for level in fit.clustering.levels],
         retired=sorted(earlier.used.difference(*in_use), key=lambda n: (n[0], name_order(n))),
         diffuse=[name for name, its in described if its.diffuse],
         novel_beyond=novelty_limits(fit, relatives),
@@ -58,3 +62,9 @@ def model_of(fit: Fit, earlier: Naming, qc: bool, relatives: Relatives | None = 
         strain_cut=relatives.strain_cut if relatives else None,
         links=relatives.links if relatives else None,
     )
+
+
+def _member_of_second(level: Level) -> np.ndarray:
+    assert level.second is not None
+    first_member = np.unique(level.labels, return_index=True)[1]
+    return np.where(level.second == NO_SECOND, NO_SECOND, first_member[level.second])

@@ -27,7 +27,7 @@ from popsketch.store.indicators import reading, to_arrow, to_numpy
 from popsketch.store.vector_file import string_array
 
 _GENOMES, _LOCI, _LINKS = "genomes.parquet", "loci.parquet", "links.parquet"
-_PLAIN_FIELDS = ("unit", "retired", "diffuse", "novel_beyond", "qc", "thresholds", "strain_cut")
+_PLAIN_FIELDS = ("retired", "diffuse", "novel_beyond", "qc", "thresholds", "strain_cut")
 _GROUP_BYTES = 1 << 24
 
 
@@ -38,6 +38,7 @@ def write_model(model: Model, folder: Path) -> None:
         title: string_array(its) for title, its in ({"sample": model.samples} | names).items()
     }
     arrays = {f"support_{at}": its.astype(float) for at, its in enumerate(model.supports, 1)}
+    arrays |= {f"second_{at}": its.astype(np.int64) for at, its in enumerate(model.seconds, 1)}
     arrays |= {"calls": calls.bits.reshape(len(model.samples), -1)} | saved.genome_columns
     group_rows = max(1, _GROUP_BYTES // sum(its[0].nbytes for its in arrays.values()))
     genomes |= {title: to_arrow(its) for title, its in arrays.items()}
@@ -47,7 +48,12 @@ def write_model(model: Model, folder: Path) -> None:
         tables[_LINKS] = {k: v.astype(np.int64) for k, v in model.links._asdict().items()}
     for name, columns in tables.items():
         _write(folder / name, {title: to_arrow(its) for title, its in columns.items()})
-    index = {"kind": model.kind.name, "levels": len(model.levels), "groups": list(model.groups)}
+    index = {
+        "kind": model.kind.name,
+        "unit": model.unit,
+        "levels": len(model.levels),
+        "groups": list(model.groups),
+    }
     index |= {name: getattr(model, name) for name in _PLAIN_FIELDS} | saved.index
     index["files"] = {name: checksum(folder / name) for name in (_GENOMES, *tables, *saved.files)}
     head = {"format": FORMAT_VERSION, "written_by": f"popsketch {__version__}"}
@@ -61,6 +67,7 @@ def read_model(path: Path) -> Model:
         with reading(folder / _GENOMES), pq.ParquetFile(folder / _GENOMES) as file:
             samples, levels, groups = _names(file, index)
             supports = [_rows(file, f"support_{at + 1}", np.float64)[:, 0] for at in depths]
+            seconds = [_rows(file, f"second_{at + 1}", np.int64)[:, 0] for at in depths]
             bits = _rows(file, "calls", np.uint64).reshape(len(samples), 3, -1)
             reference = source_type(kind).reference_type.load(folder, index, partial(_rows, file))
         calls = Calls(**read_columns(folder / _LOCI, site=np.uint64, commonest=np.uint8), bits=bits)
@@ -68,7 +75,7 @@ def read_model(path: Path) -> Model:
         links = PairTable(**read_columns(folder / _LINKS, **types)) if groups else None
         held = {"calls": calls, "reference": reference, "groups": groups, "links": links}
         plain = {name: index[name] for name in _PLAIN_FIELDS}
-        return Model(kind, samples=samples, levels=levels, supports=supports, **held, **plain)
+        return Model(kind, index["unit"], samples, levels, supports, seconds, **held, **plain)
 
 
 def read_naming(path: Path) -> Naming:

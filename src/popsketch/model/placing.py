@@ -6,14 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popsketch.methods.baps.levels import Level
-from popsketch.methods.baps.loci import loci_of, shared_codes
-from popsketch.methods.baps.predictive import OUTSIDER
-from popsketch.methods.baps.support import NO_SECOND, place
-from popsketch.methods.flat.points import members_of
 from popsketch.model.batch import Batch
-from popsketch.model.comparing import NO_TWIN, Comparison, compare_queries
+from popsketch.model.comparing import Comparison, compare_queries
 from popsketch.model.contents import Model
+from popsketch.model.descending import best_clusters, numbered
 from popsketch.model.fit.names import STRAIN, level_column
 from popsketch.model.fit.result import name_mosaics
 from popsketch.model.fit.tables import Columns, certainty_columns
@@ -36,8 +32,8 @@ def place_queries(model: Model, queries: Queries, threads: int = 1) -> Assignmen
     passed = np.flatnonzero([status == OK for status in queries.status.values()])
     placed = [name for name, status in queries.status.items() if status == OK]
     bits, near = queries.bits[passed], compare_queries(model, queries, passed, threads)
-    names, labels = zip(*map(_numbered, model.levels), strict=True)
-    levels = _descend(model, list(labels), bits, near, threads)
+    names, labels = zip(*map(numbered, model.levels), strict=True)
+    levels = best_clusters(model, list(labels), bits, near, threads)
     verdicts = [_novelty(model, near, query) for query in range(len(placed))]
     known = [depth for depth, _ in verdicts]
 
@@ -86,39 +82,3 @@ def _novelty(model: Model, near: Comparison, query: int) -> tuple[int, str]:
         if has_no_strain and depth == min(1, depths - 1):
             return depth, f"{reason} a strain is {model.strain_cut}"
     return depths, ""
-
-
-def _numbered(cluster_of: list[str]) -> tuple[list[str], np.ndarray]:
-    label_of = {name: label for label, name in enumerate(dict.fromkeys(cluster_of))}
-    return list(label_of), np.array([label_of[name] for name in cluster_of])
-
-
-def _descend(
-    model: Model, levels: list[np.ndarray], bits: np.ndarray, near: Comparison, threads: int
-) -> list[Level]:
-    """A query that is a fitted genome's twin is judged as that genome was."""
-    groups, group = [np.arange(len(model.samples))], np.zeros(len(bits), np.int64)
-    twin, support, found = near.twin, np.ones(len(bits)), []
-    shared = shared_codes(model.calls.bits, threads)
-    for depth, labels in enumerate(levels):
-        cluster, second = np.empty((2, len(bits)), np.int64)
-        support = support.copy()
-        for number in np.unique(group):
-            asked, members = np.flatnonzero(group == number), groups[number]
-            children, local = np.unique(labels[members], return_inverse=True)
-            loci = loci_of(model.calls.bits, members, shared, threads)
-            own = np.where(
-                twin[asked] == NO_TWIN, OUTSIDER, children.searchsorted(labels[twin[asked]])
-            )
-            placed = place(loci, local, loci.coding.planes(bits, asked, threads), own, threads)
-            cluster[asked] = children[placed.cluster]
-            second[asked] = np.where(placed.second == NO_SECOND, NO_SECOND, children[placed.second])
-            if model.supports:
-                # Refitting moves a query with its nearest genome, however well it fits now.
-                fitted_support = model.supports[depth][near.nearest[asked]]
-                support[asked] = np.min([support[asked], placed.support, fitted_support], axis=0)
-            else:
-                support[asked] *= placed.support
-        found.append(Level(cluster, None, support, second))
-        groups, group = members_of(labels), cluster
-    return found

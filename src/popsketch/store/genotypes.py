@@ -58,7 +58,9 @@ class Genotypes:
 
 def called_flags(bits: np.ndarray, sites: int) -> np.ndarray:
     """For each genome, a bit for each of the first `sites` sites at which it is called."""
-    return ~bits[:, MISSING] & pack_flags(np.arange(64 * bits.shape[2]) < sites)
+    flags = ~bits[:, MISSING]
+    flags &= pack_flags(np.arange(64 * bits.shape[2]) < sites)
+    return flags
 
 
 def genotypes_of(calls: Calls, threads: int = 1) -> Genotypes:

@@ -10,6 +10,7 @@ import numpy as np
 from popsketch.core.errors import InputError
 from popsketch.core.kinds import ALIGNMENT, InputKind
 from popsketch.methods.baps.loci import code_counts
+from popsketch.methods.flat.points import spaced
 from popsketch.sources.interface import QueryOptions
 from popsketch.sources.snps.build import build_snp_shards
 from popsketch.store.calls import Calls
@@ -21,6 +22,7 @@ from popsketch.store.sites import Sites, read_sites
 # Other sites show a base that the model has never seen about half of the time, and a new
 # lineage at a few sites in a hundred. Windows catch sites that slip out of step midway.
 _MOST_UNSEEN, _WINDOWS, _WINDOW_TILES, _FEWEST_UNSEEN = 0.25, 16, 2, 4
+_MOST_CONSULTED = 4096  # fitted genomes
 
 
 @contextmanager
@@ -51,7 +53,8 @@ def _check_length(path: Path, known: Sites, sites: Sites) -> None:
 
 
 def check_alleles(path: Path, fitted: Calls, bits: np.ndarray) -> None:
-    unseen = pack_flags(code_counts(fitted.bits, np.arange(len(fitted.bits))) == 0)
+    known = spaced(np.arange(len(fitted.bits)), _MOST_CONSULTED)
+    unseen = pack_flags(code_counts(fitted.bits, known) == 0)
     tiles = bits.shape[2]
     for window in np.array_split(np.arange(tiles), max(1, min(_WINDOWS, tiles // _WINDOW_TILES))):
         missing, low, high = bits[:, :, window].transpose(1, 0, 2)
