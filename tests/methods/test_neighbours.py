@@ -49,7 +49,11 @@ def test_the_variant_index_counts_as_plain_comparison_does(seed):
 def test_neighbours_and_clusters_are_those_of_all_pairs(seed, limit, all_pairs):
     calls = awkward_calls(seed)
     count, (snps, sites) = len(calls), snps_and_sites(calls)
-    nearest, forest, seen = Nearest(count), Forest(count, limit), np.zeros((count, count), int)
+    nearest, forest, seen = (
+        Nearest(count),
+        Forest(count, limit, np.ones(count, "f4")),
+        np.zeros((count, count), int),
+    )
     search = PairSearch(packed(calls), all_pairs)
     for pairs in search.pairs(lambda rows: np.maximum(nearest.reach(rows), limit)):
         nearest.add(pairs)

@@ -26,13 +26,11 @@ def execute(args: argparse.Namespace) -> None:
         raise UsageError(f"--within must be a number of SNPs from 0, not {args.within}.")
 
     from popsketch.model.distances import open_genotypes, pairs_within, rows_named, square_rows
-    from popsketch.model.relatives import PAIR_HEADER
 
     samples, genotypes = open_genotypes(args.run, chosen_cores(args))
     rows = rows_named(samples, args.samples, args.run)
     if args.within is not None:
-        pairs = pairs_within(genotypes, args.within, rows)
-        sys.stdout.write(format_table(PAIR_HEADER, pairs.rows(samples), "\t"))
+        sys.stdout.write(pairs_within(genotypes, args.within, rows).text(samples))
         return
     names = [samples[row] for row in rows]
     sys.stdout.write(format_table(["sample", *names], [], "\t"))

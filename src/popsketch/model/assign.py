@@ -18,7 +18,6 @@ from popsketch.model.fit.names import level_column
 from popsketch.model.fit.tables import write_clusters
 from popsketch.model.folder import read_model
 from popsketch.model.placing import place_queries
-from popsketch.model.relatives import PAIR_HEADER
 from popsketch.sources.interface import QueryOptions
 from popsketch.store.genotypes import Genotypes
 from popsketch.store.queries import Queries
@@ -82,12 +81,11 @@ def read_queries(model: Model, path: Path, options: QueryOptions) -> Queries:
 def _write_batch(out: Path, model: Model, queries: list[str], batch: Batch) -> None:
     fitted, everyone = len(model.samples), [*model.samples, *queries]
     among = np.where(batch.neighbours.others < fitted, "fitted", "batch").tolist()
-    rows = ((*row, its) for row, its in zip(batch.neighbours.rows(everyone), among, strict=True))
-    write_table(out / "neighbours.tsv", (*PAIR_HEADER, "among"), rows)
-    write_table(out / "fitted_neighbours.tsv", PAIR_HEADER, batch.fitted_neighbours.rows(everyone))
+    write_text(out / "neighbours.tsv", batch.neighbours.text(everyone, among=among))
+    write_text(out / "fitted_neighbours.tsv", batch.fitted_neighbours.text(everyone))
     taken = set(queries)
     apart = [f"{name} (fitted)" if name in taken else name for name in model.samples]
-    write_table(out / "links.tsv", PAIR_HEADER, batch.links.rows([*apart, *queries]))
+    write_text(out / "links.tsv", batch.links.text([*apart, *queries]))
     columns = {"sample": apart} | {level_column(at): its for at, its in enumerate(model.levels, 1)}
     columns |= model.groups | {f"batch_{c}": its[:fitted] for c, its in batch.together.items()}
     named = np.unique(np.concatenate([*batch.links[:2], batch.fitted_neighbours.others]))

@@ -1,11 +1,13 @@
 """What exact SNP distances say of the fitted genomes: neighbours, strains, threshold clusters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from popsketch.core.tables import format_table
 from popsketch.methods.neighbours.forest import Forest
 from popsketch.methods.neighbours.nearest import Nearest
 from popsketch.methods.neighbours.pairs import add_to_all
@@ -14,7 +16,7 @@ from popsketch.methods.strains import best_cut, strain_scale
 from popsketch.model.fit.names import STRAIN, Naming, name_groups, threshold_column
 from popsketch.store.genotypes import Genotypes
 
-PAIR_HEADER = ("sample", "neighbour", "snps", "sites")
+_PAIR_HEADER = ("sample", "neighbour", "snps", "sites")
 
 
 class PairTable(NamedTuple):
@@ -26,10 +28,14 @@ class PairTable(NamedTuple):
     def where(self, chosen: np.ndarray | slice) -> "PairTable":
         return PairTable(*(column[chosen] for column in self))
 
-    def rows(self, samples: list[str]) -> Iterator[tuple]:
-        names = np.array(samples, object)
-        counts = self.snps.tolist(), self.sites.tolist()
-        return zip(names[self.ones], names[self.others], *counts, strict=True)
+    def text(self, samples: list[str], **more: Sequence[str]) -> str:
+        """As TSV. There are ten rows a genome, so each name is quoted only once."""
+        names = np.empty(len(samples), object)
+        used = np.unique(np.append(self.ones, self.others))
+        names[used] = [format_table([samples[row]], [], "\t")[:-1] for row in used.tolist()]
+        counts = (map(str, column.tolist()) for column in (self.snps, self.sites))
+        rows = zip(names[self.ones], names[self.others], *counts, *more.values(), strict=True)
+        return "\n".join(map("\t".join, chain([(*_PAIR_HEADER, *more)], rows))) + "\n"
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from popsketch.model.fit.tables import (
     write_components,
     write_fit_clusters,
 )
-from popsketch.model.relatives import PAIR_HEADER, Relatives
+from popsketch.model.relatives import Relatives
 
 
 def write_results(folder: Path, fit: Fit, relatives: Relatives | None) -> None:
@@ -26,8 +26,8 @@ def write_results(folder: Path, fit: Fit, relatives: Relatives | None) -> None:
     if relatives:
         assert clustering.tree
         write_text(folder / "tree.nwk", format_newick(clustering.tree))
-        write_table(folder / "neighbours.tsv", PAIR_HEADER, relatives.neighbours.rows(data.samples))
-        write_table(folder / "links.tsv", PAIR_HEADER, relatives.links.rows(data.samples))
+        write_text(folder / "neighbours.tsv", relatives.neighbours.text(data.samples))
+        write_text(folder / "links.tsv", relatives.links.text(data.samples))
     if relatives and data.metric.unit == "SNPs":
         strains = relatives.labels[STRAIN], relatives.names[STRAIN]
         labellings = [*zip(clustering.labels, fit.names, strict=True), strains]

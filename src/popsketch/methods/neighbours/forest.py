@@ -22,16 +22,29 @@ _NO_EDGE = np.iinfo(np.int64).max
 
 class Forest:
     def __init__(self, genomes: int, limit: int, stretch: np.ndarray | None = None) -> None:
-        """A pair's length is its SNPs times the `stretch` of both genomes, rounded down."""
+        """A pair's length is its SNPs times the `stretch` of both genomes, rounded down.
+
+        With a `stretch`, which strains have, the pairs of each length are counted too.
+        """
         self.limit = min(limit, LONGEST - 1)
-        self.pair_counts = np.zeros(self.limit + 1, np.int64)  # of each length
+        self._counts = np.zeros(self.limit + 2, np.int64)  # the last is of all longer pairs
+        self._is_counting = stretch is not None
         self._stretch = np.ones(genomes, np.float32) if stretch is None else stretch
         self._next, self._edge = np.arange(genomes), np.full(genomes, _NO_EDGE)
 
+    @property
+    def pair_counts(self) -> np.ndarray:
+        return self._counts[:-1]
+
     def add(self, pairs: Pairs) -> None:
+        """Most pairs are passed over, because shorter edges join both genomes to one hub."""
+        if pairs.snps.min(initial=self.limit + 1) > self.limit:
+            return
+        hub = pairs.others[pairs.snps[-1].argmin()]
         stretch = self._stretch[pairs.ones], self._stretch[pairs.others]
-        bounds = np.empty(len(pairs.others), np.int64)
-        _add_pairs(*pairs, *stretch, bounds, self._next, self._edge, self.pair_counts)
+        scratch = np.empty(len(pairs.others), np.int64), np.empty(len(pairs.others), np.uint32)
+        forest = self._next, self._edge, self._counts, self._is_counting
+        _add_pairs(*pairs, *stretch, hub, *scratch, *forest)
 
     def add_edges(self, ones: np.ndarray, others: np.ndarray, lengths: np.ndarray) -> None:
         lower, higher = np.minimum(ones, others), np.maximum(ones, others)
@@ -99,34 +112,34 @@ def _add_pairs(
     snps: np.ndarray,
     ones_stretch: np.ndarray,
     others_stretch: np.ndarray,
+    hub: int,
     bounds: np.ndarray,
+    lengths: np.ndarray,
     following: np.ndarray,
     edge: np.ndarray,
-    pair_counts: np.ndarray,
+    counts: np.ndarray,
+    is_counting: bool,
 ) -> None:
-    """Most pairs are passed over, because shorter edges join both genomes to one hub."""
-    hub, least = -1, len(pair_counts)
-    for row in range(len(ones)):
-        for column in range(len(others) if hub < 0 else 0):
-            if snps[row, column] < least:
-                hub, least = others[column], snps[row, column]
-    if hub < 0:
-        return
+    """A genome's bound is an edge no shorter than any on its path to the hub."""
+    too_long = len(counts) - 1
+    loosest = too_long << 2 * _ROW_BITS
     for column in range(len(others)):
-        bounds[column] = _longest_between(others[column], hub, following, edge)
+        bounds[column] = min(_longest_between(others[column], hub, following, edge), loosest)
     for row in range(len(ones)):
-        a = ones[row]
-        own_bound = _longest_between(a, hub, following, edge)
+        a, distances, stretch = ones[row], snps[row], ones_stretch[row]
         for column in range(len(others)):
-            length = np.int64(
-                np.float32(snps[row, column]) * (ones_stretch[row] * others_stretch[column])
-            )
-            if length >= len(pair_counts):
+            length = np.float32(distances[column]) * (stretch * others_stretch[column])
+            lengths[column] = np.int32(min(length, np.float32(too_long)))
+        for column in range(len(others) if is_counting else 0):
+            counts[lengths[column]] += 1
+        own_bound = min(_longest_between(a, hub, following, edge), loosest)
+        for column in range(len(others)):
+            new, bound = np.int64(lengths[column]) << 2 * _ROW_BITS, max(own_bound, bounds[column])
+            if new >= bound:
                 continue
-            pair_counts[np.uint64(length)] += 1
             b = others[column]
-            new = length << 2 * _ROW_BITS | min(a, b) << _ROW_BITS | max(a, b)
-            if new < max(own_bound, bounds[column]):
+            new |= min(a, b) << _ROW_BITS | max(a, b)
+            if new < bound:
                 _link(a, b, new, following, edge)
                 own_bound = min(own_bound, max(new, bounds[column]))
                 bounds[column] = min(bounds[column], max(new, own_bound))

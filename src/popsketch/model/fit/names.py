@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Naming:
     def columns(self) -> dict[str, dict[str, str]]:
         return {level_column(at): its for at, its in enumerate(self.levels, 1)} | self.groups
 
-    @property
+    @cached_property
     def used(self) -> set[str]:
         return set(self.retired).union(*(its.values() for its in self.columns.values())) - {""}
 
@@ -50,7 +51,7 @@ class Overlap:
     """The samples that each earlier cluster of a level shares with each present one."""
 
     def __init__(self, earlier: dict[str, str], samples: list[str], labels: np.ndarray) -> None:
-        pairs = zip(samples, labels.tolist(), strict=True)
+        pairs = zip(samples, labels.tolist(), strict=True) if earlier else ()
         shared = Counter((earlier[sample], label) for sample, label in pairs if earlier.get(sample))
         self.heirs: dict[str, list[int]] = defaultdict(list)  # most shared first
         self.sources: dict[int, list[str]] = defaultdict(list)
