@@ -99,9 +99,8 @@ def test_a_users_tree_is_cut_into_clades(cluster, tmp_path):
     assert cluster(population, tree=tree)["a00"]["level_1"] == "P1"
     assert rows_of(tmp_path / "out", "summary.tsv")["P1"]["monophyletic"] == "no"
     assert groups(cluster(population, tree=tree, cut_tree=True)) == [[a[0], *c], a[1:], b]
-    assert {row["monophyletic"] for row in rows_of(tmp_path / "out", "summary.tsv").values()} == {
-        "yes"
-    }
+    summary = rows_of(tmp_path / "out", "summary.tsv")
+    assert {row["monophyletic"] for name, row in summary.items() if name[0] == "P"} == {"yes"}
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,6 @@
-from itertools import pairwise
-
 import numpy as np
 import pytest
-from cluster.clouds import blobs, members_of_nodes
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import cdist
+from clouds import blobs
 from scipy.stats import gaussian_kde
 from sklearn.metrics import adjusted_rand_score
 
@@ -66,26 +62,6 @@ def test_finds_structure_a_billion_times_finer_than_the_first_split():
     points, truth = blobs((40, 40), 5, seed=3)
     labels = depddp(np.vstack([points, points + 1e10])).labels
     assert adjusted_rand_score(np.concatenate([truth, truth + 2]), labels) == 1
-
-
-def test_clusters_and_splits_are_clades_of_a_valid_dendrogram():
-    points, _ = blobs((1300, 70, 30, 1), 6, seed=4)
-    points = np.vstack([points, points[::7]])
-    tree = depddp(points)
-    nodes = members_of_nodes(tree.merges)
-    sizes = [len(node) for node in nodes[len(points) :]]
-    assert hierarchy.is_valid_linkage(np.column_stack([tree.merges, sizes]))
-    assert all(low <= high for low, high in pairwise(tree.merges[:, 2]))
-    assert groups(tree.labels) | {frozenset(s.members.tolist()) for s in tree.splits} <= set(nodes)
-    assert (tree.merges[:, 2] == 0).sum() == len(points) - 1401
-
-
-def test_height_is_the_root_mean_square_distance_between_sides():
-    points, _ = blobs((700, 50, 30), 4, seed=5)
-    tree = depddp(points)
-    nodes = members_of_nodes(tree.merges)
-    left, right = (points[list(nodes[int(node)])] for node in tree.merges[-1, :2])
-    assert tree.merges[-1, 2] == pytest.approx(cdist(left, right, "sqeuclidean").mean() ** 0.5)
 
 
 @pytest.mark.parametrize("bandwidth", [0, -1, float("nan")])

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from cluster.clouds import blobs
+from clouds import blobs
 from threadpoolctl import threadpool_limits
 
 from popsketch.methods.flat.depddp import depddp
 from popsketch.methods.flat.kmeans import kmeans
 from popsketch.methods.flat.linkage import METHODS, cut, linkage
+from popsketch.methods.flat.modes import modes
 from popsketch.methods.flat.pca import pca
 
 PARTITIONS = {
@@ -39,18 +40,12 @@ def test_copies_are_never_parted(partition, clusters):
     assert labels.max() > 20
 
 
-@pytest.mark.parametrize("count", [1, 2, 3])
-def test_dendrograms_of_a_few_points(count):
-    assert depddp(np.eye(count)).merges[:, 2] == pytest.approx([2**0.5] * (count - 1))
-    assert depddp(np.ones((count, 2))).merges[:, 2].tolist() == [0] * (count - 1)
-
-
 def test_blas_threads_change_no_digit():
     points, _ = blobs((900, 250, 51), 301, seed=2)
 
     def results(threads):
         with threadpool_limits(threads):
-            found = pca(points, 3).scores, depddp(points).merges, linkage(points, "average")
+            found = pca(points, 3).scores, modes(points, 1.4), linkage(points, "average")
             return [result.tobytes() for result in (*found, kmeans(points, 3, seed=1))]
 
     assert results(1) == results(4)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from cluster.clouds import blobs
+from clouds import blobs
 from scipy.cluster.vq import ClusterError, kmeans2
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score

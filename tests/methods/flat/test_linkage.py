@@ -2,7 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from cluster.clouds import blobs
+from clouds import blobs
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from cluster.clouds import blobs
+from clouds import blobs
 
 from popsketch.methods.flat.pca import pca
 

@@ -37,6 +37,11 @@ class ClusteringInput:
     def calls(self) -> Calls:
         return self.source.calls
 
+    @property
+    def points(self) -> np.ndarray:
+        """The projection, scaled."""
+        return self.sums if self.spec.scale == 1 else self.sums * self.spec.scale
+
     @cached_property
     def genotypes(self) -> Genotypes:
         """The SNPs; or, where there are none, the k-mers or columns that are scored."""

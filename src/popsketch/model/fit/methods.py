@@ -10,10 +10,12 @@ from popsketch.core.trees import Tree
 from popsketch.core.wording import a_few
 from popsketch.formats.phylogeny import load_phylogeny
 from popsketch.methods.baps.levels import UNKNOWN, Level, nested_levels
-from popsketch.methods.flat.depddp import depddp
 from popsketch.methods.flat.kmeans import kmeans
 from popsketch.methods.flat.linkage import cut, linkage
+from popsketch.methods.flat.modes import modes
+from popsketch.methods.flat.overlapping import overlapping_groups
 from popsketch.methods.flat.pca import Components, pca
+from popsketch.methods.gappy import rejoined
 from popsketch.methods.neighbours.linkage import linked_within
 from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.model.fit.data import ClusteringInput
@@ -42,6 +44,7 @@ class Clustering:
     components: Components | None
     tree: Tree | None  # by neighbour joining on `ClusteringInput.genotypes`; none for real numbers
     tree_method: str | None
+    has_gaps: bool  # false if dePDDP found no gap, so that any clusters overlap
 
     @property
     def labels(self) -> list[np.ndarray]:
@@ -51,9 +54,9 @@ class Clustering:
 def cluster(data: ClusteringInput, options: Options, earlier: list[dict[str, str]]) -> Clustering:
     """`earlier` has each level of an earlier run, as sample -> cluster."""
     scale, family, merges = data.spec.scale, options.method.removeprefix("rp-"), None
-    components = pca(data.sums * scale, options.components) if options.components else None
+    components = pca(data.points, options.components) if options.components else None
     given = _tree_to_cut(options.tree_to_cut, data.samples) if options.tree_to_cut else None
-    tree, tree_method = None, None
+    tree, tree_method, has_gaps = None, None, True
     if data.survey.kind.has_alleles:
         tree, tree_method = snp_tree(data.samples, data.genotypes, _whole_numbers(data))
     if tree and family == "baps":
@@ -70,14 +73,21 @@ def cluster(data: ClusteringInput, options: Options, earlier: list[dict[str, str
         # The projection would lose links near the cut. Each SNP adds 2 to a squared distance.
         levels = [Level(linked_within(data.genotypes, int(options.distance**2 / 2 + 1e-9)))]
     else:
-        points = components.scores if components else data.sums * scale
-        labels, merges = _flat(points, family, options)
+        points = components.scores if components else data.points
+        if family == "depddp":
+            labels, has_gaps = _depddp(points, data, options)
+        elif family == "kmeans":
+            labels = kmeans(points, options.clusters or 1, options.seed)
+        else:
+            merges = linkage(points, family)
+            # Even exact coordinates are rounded, and a link at the very distance must hold.
+            labels = cut(merges, options.clusters, options.distance and options.distance * 1.000001)
         levels = [Level(labels)]
     if merges is None:
         dendrogram = nested_ward(data.samples, data.sums, scale, [one.labels for one in levels])
     else:
         dendrogram = tree_of_merges(data.samples, merges)
-    return Clustering(levels, dendrogram, components, tree, tree_method)
+    return Clustering(levels, dendrogram, components, tree, tree_method, has_gaps)
 
 
 def _is_in_snps(data: ClusteringInput, options: Options) -> bool:
@@ -105,18 +115,11 @@ def _tree_to_cut(path: Path, samples: list[str]) -> Tree:
     return tree
 
 
-def _flat(
-    points: np.ndarray, family: str, options: Options
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """Labels, and the method's own dendrogram if it makes one."""
-    if family == "kmeans":
-        return kmeans(points, options.clusters or 1, options.seed), None
-    if family != "depddp":
-        merges = linkage(points, family)
-        # Even exact coordinates are rounded, and a link at the very distance must hold.
-        distance = options.distance and options.distance * (1 + 1e-6)
-        return cut(merges, options.clusters, distance), merges
+def _depddp(points: np.ndarray, data: ClusteringInput, options: Options) -> tuple[np.ndarray, bool]:
+    """Labels, and whether gaps part the clusters."""
     if len(points) < _FEWEST_SAMPLES:
-        return np.zeros(len(points), np.int64), None
-    splits = depddp(points, options.bandwidth)
-    return splits.labels, splits.merges
+        return np.zeros(len(points), np.int64), False
+    labels = modes(points, options.bandwidth)
+    if data.survey.kind.has_alleles:
+        return rejoined(labels, data.genotypes), True
+    return (labels, True) if labels.any() else (overlapping_groups(points, options.seed), False)

@@ -32,13 +32,15 @@ class Fit:
 
     def notes(self) -> list[str]:
         samples, sums = len(self.data.samples), self.data.sums
+        if len(self.names[-1]) > 1 and not self.clustering.has_gaps:
+            return ["No gap parts the samples: the clusters overlap, and their number is unsure."]
         if len(self.names[-1]) > 1 or self.options.clusters or self.options.distance is not None:
             return []
         if samples < SMALLEST_SPLIT:
             return [f"With only {samples} sample(s), all are put in one cluster."]
         if (sums == sums[0]).all():
             return ["The samples do not differ, so all are put in one cluster."]
-        advice = " A lower bandwidth, or a linkage, may divide them." * (
+        advice = " kmeans or a linkage, with --clusters, will divide them." * (
             "depddp" in self.options.method
         )
         return [f"No structure was found, so all samples are in one cluster.{advice}"]
