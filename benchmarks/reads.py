@@ -5,6 +5,7 @@ The inputs are made once, in about six minutes, and kept in the work folder (3 G
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from reads_inputs import DEPTHS, ReadSets
 
 from popsketch.core.files import open_input
@@ -23,6 +25,7 @@ from popsketch.evaluate.metrics import compare
 
 _POPSKETCH = Path(sys.executable).parent / "popsketch"
 _COLUMNS = ("level_1", "level_2", "strain")
+_NEAR = 200  # SNPs
 _SLOW_SAMPLES = 8  # for the cases whose reads are dear to make or count
 
 
@@ -52,10 +55,17 @@ def halves(sets: ReadSets, cores: int) -> None:
     """64 assemblies, against the same genomes with every second one given as reads."""
     genomes = {name: [sets.assembly(name)] for name in sets.genomes}
     out = _popsketch("run", _sheet(sets.work, genomes), out=sets.work / "whole", cores=cores)
-    whole = _rows(out / "clusters.csv")
+    whole, snps = _rows(out / "clusters.csv"), _distances(out)
+    near = (snps <= _NEAR) & (snps > 0)
     for depth in DEPTHS:
         sheet = _sheet(sets.work, genomes | {n: sets.illumina(n, depth) for n in sets.names})
-        half = _rows(_popsketch("run", sheet, out=sets.work / "half", cores=cores) / "clusters.csv")
+        out = _popsketch("run", sheet, out=sets.work / "half", cores=cores)
+        half, found_snps = _rows(out / "clusters.csv"), _distances(out)
+        print(
+            f"{depth}x: {near.sum() // 2} pairs within {_NEAR} SNPs keep "
+            f"{found_snps[near].sum() / snps[near].sum():.1%} of them, "
+            f"and none gains over {(found_snps - snps)[near].max()}"
+        )
         for column in _COLUMNS:
             found = compare([half[n][column] for n in whole], [whole[n][column] for n in whole])
             print(f"{depth}x, {column}: ARI {found.ari:.3f} on {found.classes} clusters")
@@ -83,10 +93,8 @@ def speed(sets: ReadSets, cores: int) -> None:
     """A whole run on the 32 read sets at 50x, beside inflating them and beside two peers."""
     samples, out = {name: sets.illumina(name, 50) for name in sets.names}, sets.work / "timed"
     warm_up = _sheet(sets.work, {name: sets.illumina(name, 15) for name in sets.names[::8]})
-    _popsketch("run", warm_up, out=out, cores=cores)
-    shutil.rmtree(out)
-    run = [_POPSKETCH, "run", sets.work / "illumina", "-o", out, "--cores", cores]
-    costs = {"popsketch run": _timed([run], 1)}
+    _timed_run(warm_up, out, cores)
+    costs = {"popsketch run": _timed_run(sets.work / "illumina", out, cores)}
     began, cpu = time.monotonic(), time.process_time()
     with ThreadPoolExecutor(cores) as pool:
         list(pool.map(_inflate, [file for files in samples.values() for file in files]))
@@ -110,8 +118,7 @@ def depths(sets: ReadSets, cores: int) -> None:
         if not (folder / "truth.tsv").exists():
             recipe = f"--samples 1 --lineages 1 --formats reads --depth {depth}".split()
             _timed([[_POPSKETCH, "simulate", "-o", folder, *recipe]], 1)
-        shutil.rmtree(out, ignore_errors=True)
-        cost = _timed([[_POPSKETCH, "run", folder / "reads", "-o", out, "--cores", cores]], 1)
+        cost = _timed_run(folder / "reads", out, cores)
         print(f"{depth}x: {cost.cpu_seconds:.1f} CPU seconds, largest job {cost.peak_mb:,.0f} MB")
 
 
@@ -123,8 +130,20 @@ def _from_own_assembly(placed: Path, names: list[str]) -> str:
 
 
 def _popsketch(*arguments: object, out: Path, cores: int) -> Path:
+    """A run takes up what its folder holds; a batch is placed afresh."""
+    if arguments[0] == "assign":
+        shutil.rmtree(out, ignore_errors=True)
     _timed([[_POPSKETCH, *arguments, "-o", out, "--cores", cores]], 1)
     return out
+
+
+def _timed_run(reads: Path, out: Path, cores: int) -> Cost:
+    """Its jobs are not its child processes, so their costs come from their logs."""
+    shutil.rmtree(out, ignore_errors=True)
+    own = _timed([[_POPSKETCH, "run", reads, "-o", out, "--cores", cores]], 1)
+    logs = "".join(log.read_text() for log in (out / "logs").glob("*.log"))
+    cpu, peaks = zip(*re.findall(r"([\d.]+) s of CPU and (\d+) MB", logs), strict=True)
+    return Cost(own.seconds, own.cpu_seconds + sum(map(float, cpu)), max(map(float, peaks)))
 
 
 def _timed(commands: Iterable[list[object]], at_once: int) -> Cost:
@@ -154,6 +173,11 @@ def _sheet(folder: Path, samples: Mapping[str, list[Path]]) -> Path:
     rows = [f"{name}\t{file}\n" for name, files in samples.items() for file in files]
     (folder / "sheet.tsv").write_text("".join(["sample\tpath\n", *rows]))
     return folder / "sheet.tsv"
+
+
+def _distances(run: Path) -> np.ndarray:
+    square = subprocess.run([_POPSKETCH, "distances", run], check=True, capture_output=True).stdout
+    return np.array([line.split(b"\t")[1:] for line in square.splitlines()[1:]]).astype(int)
 
 
 def _rows(path: Path) -> dict[str, dict[str, str]]:
