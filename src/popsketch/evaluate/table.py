@@ -2,6 +2,7 @@
 
 import logging
 import re
+from itertools import compress
 from pathlib import Path
 
 from popsketch.core.errors import InputError
@@ -20,12 +21,17 @@ def metrics_rows(clusters_path: Path, labels_path: Path) -> list[tuple]:
     clusters = read_label_table(clusters_path)
     labels = read_label_table(labels_path, clusters.samples)
     pairs = match_names(clusters.samples, labels.samples, labels_path).pairs
+    references = {
+        name: list(map(class_of.get, pairs.values()))
+        for name, class_of in _label_columns(labels.columns).items()
+    }
     rows = []
     for level, cluster_of in _label_columns(clusters.columns).items():
-        for reference, class_of in _label_columns(labels.columns).items():
-            both = [s for s, other in pairs.items() if s in cluster_of and other in class_of]
-            if both:
-                scores = compare([cluster_of[s] for s in both], [class_of[pairs[s]] for s in both])
+        found = list(map(cluster_of.get, pairs))
+        for reference, classes in references.items():
+            both = list(map(all, zip(found, classes, strict=True)))
+            if any(both):
+                scores = compare(list(compress(found, both)), list(compress(classes, both)))
                 rows.append((level, reference, *scores))
     if not rows:
         raise InputError(

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from popsketch.core.errors import InputError
 from popsketch.core.files import open_input
 from popsketch.core.limits import MAX_GENOME_BASES, MAX_TEXT_LINES
-from popsketch.formats.assembly_annotated import flat_file_as_fasta, skip_gff_annotation
+from popsketch.formats.assembly_annotated import flat_file_records, gff_sequence, whole_text
 from popsketch.formats.assembly_fasta import CHUNK_BYTES, Assembly, FastaPacker
 from popsketch.samples.mistakes import AMINO_ACIDS_ONLY, TO_FASTQ
 
@@ -41,10 +41,8 @@ class AssemblyReader:
             if line.lstrip().startswith(b">"):
                 self._read_fasta(path, line, stream, blank_lines)
             elif _FLAT_FILE.match(line):
-                for record in flat_file_as_fasta(
-                    path, line, stream, _too_long(path), MAX_GENOME_BASES
-                ):
-                    self._feed(path, record, None)
+                for record in flat_file_records(path, whole_text(path, line, stream)):
+                    self._feed(path, io.BytesIO(record), None)
             elif _GFF.match(line):
                 self._read_gff(path, line, stream, blank_lines)
             else:
@@ -52,11 +50,11 @@ class AssemblyReader:
         return self._packer.finish()
 
     def _read_gff(self, path: Path, line: bytes, stream: BinaryIO, lines_before: int) -> None:
-        annotation = skip_gff_annotation(path, line, stream)
-        self._read_fasta(path, annotation.next_line, stream, lines_before + annotation.lines)
-        if self._packer.length < annotation.declared_length:
+        gff = gff_sequence(path, whole_text(path, line, stream))
+        self._read_fasta(path, b"", io.BytesIO(gff.fasta), lines_before + gff.lines_before)
+        if self._packer.length < gff.declared_length:
             raise InputError(
-                f"{path}: is truncated: it declares {annotation.declared_length:,} bases and "
+                f"{path}: is truncated: it declares {gff.declared_length:,} bases and "
                 f"holds {self._packer.length:,}. Copy or download it again."
             )
 

@@ -12,6 +12,7 @@ from typing import Any
 from popsketch.core import limits
 from popsketch.core.errors import InputError
 from popsketch.core.files import open_input
+from popsketch.core.quiet import quietly
 from popsketch.samples.choice import choose
 from popsketch.samples.text import open_lines, past_limit
 
@@ -24,6 +25,7 @@ MISSING = frozenset(
     | {"#n/a", "#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
 )
 
+_CELLS_HELD_UNMEASURED = 1_000_000
 _HEAD_LINES = 200
 _QUOTED_LINES = 100  # that one row may span
 _HEAD_CHARACTERS = 2_000_000
@@ -88,7 +90,7 @@ def open_table(
         held = _worksheet(path, worksheet_evidence)
         yield _table(path, "", held[:_HEAD_LINES], islice(held, _HEAD_LINES, None))
         return
-    with open_lines(path, most) as lines:
+    with open_lines(path, most or limits.MAX_TABLE_CHARACTERS) as lines:
         first = _first_lines(lines)
         delimiter = _choose_delimiter(first, spaces)
         rows = _rows(path, chain(first, lines), delimiter)
@@ -100,16 +102,27 @@ def open_table(
         yield _table(path, delimiter, head, rows)
 
 
-def held_rows(path: Path, rows: Iterable[Row], most: int) -> list[Row]:
-    """The rows of a sheet or a label table, which are few enough to keep."""
-    held, cells = [], 0
-    for row in rows:
+def held_rows(table: Table, rows: Iterable[Row]) -> list[Row]:
+    """The rows of a sheet or a label table. A large one is measured before it is held."""
+    held: list[Row] = []
+    cells, left = 0, iter(rows)
+    for row in left:
         held.append(row)
-        if len(held) > most:
-            raise past_limit(path, most, "rows of samples", "Give a subset.")
+        if (cells := cells + len(row.raw)) > _CELLS_HELD_UNMEASURED and table.delimiter:
+            with quietly(), open_table(table.path, spaces=table.delimiter == " ") as again:
+                _measure(table.path, (row for row in again.rows if row.line >= held[0].line))
+            return [*held, *left]
+    _measure(table.path, held)
+    return held
+
+
+def _measure(path: Path, rows: Iterable[Row]) -> None:
+    cells = 0
+    for count, row in enumerate(rows, 1):
+        if count > limits.MAX_SAMPLES:
+            raise past_limit(path, limits.MAX_SAMPLES, "rows of samples", "Give a subset.")
         if (cells := cells + len(row.raw)) > limits.MAX_TABLE_CELLS:
             raise past_limit(path, limits.MAX_TABLE_CELLS, "cells", "Keep the columns you need.")
-    return held
 
 
 def _table(path: Path, delimiter: str, head: list[Row], rest: Iterator[Row]) -> Table:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from popsketch.core import limits
 from popsketch.core.errors import InputError
 from popsketch.samples.choice import choose
 from popsketch.samples.delimited import Row, held_rows, is_missing, open_table
@@ -51,7 +50,7 @@ def read_label_table(path: Path, samples: Iterable[str] | None = None) -> LabelT
 
     with open_table(path, worksheet_evidence=worksheet_evidence) as table:
         header, body = split_header(table)
-        rows = held_rows(path, body, limits.MAX_SAMPLES)
+        rows = held_rows(table, body)
     whole = (row.cell(0) for row in rows if len(row.raw) == len(header.raw))
     rows = list(without_comments(table, rows, known.names or set(whole)))
     if not rows:
@@ -76,7 +75,7 @@ def check_label_table(path: Path) -> None:
     """The faults that show before the samples are known."""
     order = count()
     with open_table(path, worksheet_evidence=lambda rows: (len(rows), -next(order))) as table:
-        held_rows(path, split_header(table)[1], limits.MAX_SAMPLES)
+        held_rows(table, split_header(table)[1])
 
 
 def _matching_column(path: Path, header: Row, rows: list[Row], known: NameFinder) -> int | None:
@@ -145,9 +144,12 @@ def _labels(cells: dict[str, str]) -> dict[str, str]:
     label_of = {
         cell: unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ")
         for cell in spellings
-        if not is_missing(cell) or (cell == "-" and "+" in spellings)
+        if not cell.isascii()
     }
-    return {sample: label_of[cell] for sample, cell in cells.items() if cell in label_of}
+    no_label = set(filter(is_missing, spellings)) - ({"-"} if "+" in spellings else set())
+    if not label_of and not no_label:
+        return cells
+    return {name: label_of.get(c, c) for name, c in cells.items() if c not in no_label}
 
 
 def _doubt_spellings(path: Path, column: str, labels: set[str]) -> None:

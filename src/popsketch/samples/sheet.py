@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from popsketch.core import limits
 from popsketch.core.errors import InputError
 from popsketch.core.tables import original_text
 from popsketch.core.wording import MOST_LISTED, a_few, listed
@@ -66,7 +65,7 @@ def read_sheet(sheet: Path) -> tuple[Samples, dict[Path, int], bool]:
             rest = _split_at_spaces(table, islice(table.rows, len(head), None))
             body = (row for part in (head, rest) for row in part if row.line >= layout.first_line)
             repeated = layout.header and layout.header.raw
-            rows = held_rows(sheet, (r for r in body if r.raw != repeated), limits.MAX_SAMPLES)
+            rows = held_rows(table, (row for row in body if row.raw != repeated))
             rows = list(without_comments(table, rows))
     if not layout or not rows:
         raise InputError(

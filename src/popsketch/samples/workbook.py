@@ -49,8 +49,8 @@ def _check_size(path: Path, file: BinaryIO) -> None:
                 last = _LAST_CELL.search(stream.read(4096))
             if last:
                 columns = sum((letter - 64) * 26**at for at, letter in enumerate(last[1][::-1]))
-                if columns * int(last[2]) > limits.MAX_TABLE_CELLS:
-                    raise past_limit(path, limits.MAX_TABLE_CELLS, "cells", _AS_CSV)
+                if columns * int(last[2]) > limits.MAX_WORKBOOK_CELLS:
+                    raise past_limit(path, limits.MAX_WORKBOOK_CELLS, "cells", _AS_CSV)
 
 
 def _text(value: object) -> str:
