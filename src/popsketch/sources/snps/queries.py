@@ -9,20 +9,18 @@ import numpy as np
 
 from popsketch.core.errors import InputError
 from popsketch.core.kinds import ALIGNMENT, InputKind
-from popsketch.methods.baps.loci import code_counts
-from popsketch.methods.flat.points import spaced
 from popsketch.sources.interface import QueryOptions
 from popsketch.sources.snps.build import build_snp_shards
-from popsketch.store.calls import Calls
+from popsketch.store.calls import MISSING, Calls
 from popsketch.store.indicators import IndicatorFile
 from popsketch.store.layout import SNPS_FILE
-from popsketch.store.sample_bits import pack_flags
 from popsketch.store.sites import Sites, read_sites
 
 # Other sites show a base that the model has never seen about half of the time, and a new
 # lineage at a few sites in a hundred. Windows catch sites that slip out of step midway.
 _MOST_UNSEEN, _WINDOWS, _WINDOW_TILES, _FEWEST_UNSEEN = 0.25, 16, 2, 4
 _MOST_CONSULTED = 4096  # fitted genomes
+_GENOMES_AT_ONCE = 64
 
 
 @contextmanager
@@ -52,13 +50,21 @@ def _check_length(path: Path, known: Sites, sites: Sites) -> None:
         )
 
 
+def _codes(bits: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each of the four codes, (samples, tiles) of the loci that have it."""
+    missing, low, high = bits.transpose(1, 0, 2)
+    return ~(missing | low | high), low & ~high, high & ~low, low & high
+
+
 def check_alleles(path: Path, fitted: Calls, bits: np.ndarray) -> None:
-    known = spaced(np.arange(len(fitted.bits)), _MOST_CONSULTED)
-    unseen = pack_flags(code_counts(fitted.bits, known) == 0)
+    known = fitted.bits[:: -(-len(fitted.bits) // _MOST_CONSULTED)]
+    unseen = np.full((4, bits.shape[2]), ~np.uint64(0))
+    for first in range(0, len(known), _GENOMES_AT_ONCE):
+        for never, has in zip(unseen, _codes(known[first : first + _GENOMES_AT_ONCE]), strict=True):
+            never &= ~np.bitwise_or.reduce(has)
     tiles = bits.shape[2]
     for window in np.array_split(np.arange(tiles), max(1, min(_WINDOWS, tiles // _WINDOW_TILES))):
-        missing, low, high = bits[:, :, window].transpose(1, 0, 2)
-        codes = ~(missing | low | high), low & ~high, high & ~low, low & high
+        missing, codes = bits[:, MISSING, window], _codes(bits[:, :, window])
         strange = sum(
             np.bitwise_count(has & never[window]).sum(axis=1)
             for has, never in zip(codes, unseen, strict=True)
