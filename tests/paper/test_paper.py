@@ -11,7 +11,9 @@ from runs import ROOT, call, run_here
 
 from popsketch.core.errors import InputError
 from popsketch.core.tables import read_own_table
+from popsketch.methods.flat.depddp import depddp
 from popsketch.paper import download
+from popsketch.store.vector_file import VectorFile
 
 POPULATION = lineages((30, 20, 10), private=5)
 
@@ -74,13 +76,12 @@ def test_the_quick_paper(source, tmp_path):
         if (row["method"], row["epsilon"], row["bandwidth"]) == ("rp-dePDDP", "0.1", "1.4")
     )
     assert (row["runs"], row["published_v_measure"]) == ("2", "0.452")
-    ordinary = [
+    counts = []
+    for seed in (1, 2):
         run_here(tmp_path / "served/isolates", tmp_path / "run", method="rp-depddp", seed=seed)
-        for seed in (1, 2)
-    ]
-    assert float(row["clusters"]) == statistics.mean(
-        len({r["level_1"] for r in one.values()}) for one in ordinary
-    )
+        points = VectorFile(tmp_path / "run/projection.parquet").read(sorted(POPULATION))
+        counts.append(len(set(depddp(points).labels)))
+    assert float(row["clusters"]) == statistics.mean(counts)
 
     before, packs = (
         (out / "tables/table_3.tsv").read_bytes(),

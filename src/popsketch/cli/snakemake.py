@@ -76,7 +76,9 @@ def run_snakemake(run: Run, options: list[str], users: list[str]) -> bool:
     lock = RunLock(run.out)
     # A profile may choose another executor.
     has_profile = "--profile" in options or os.environ.get("SNAKEMAKE_PROFILE")
-    if not has_profile and not asks("executor profile workflow_profile touch"):
+    if (not has_profile or str(bundle.PROFILES / "local") in options) and not asks(
+        "executor profile workflow_profile touch"
+    ):
         options = [*options, *_FORKING]
     try:
         _execute(run, _arguments(run, run.out / STATE, [*options, *users]), lock)
@@ -121,8 +123,7 @@ def _inspect(arguments: list[str]) -> None:
 
 def _execute(run: Run, arguments: list[str], lock: RunLock) -> None:
     events, log_path = run.out / EVENTS, run.out / _LOG
-    shutil.rmtree(events, ignore_errors=True)
-    events.mkdir()
+    events.mkdir(exist_ok=True)
     log_path.parent.mkdir(exist_ok=True)
     child = _start(_snakemake_behind_the_scenes, arguments, run.out, lock)
     with Relay(events, _Progress(run)):

@@ -4,10 +4,12 @@ import fcntl
 import logging
 import os
 import platform
+import shutil
 import threading
 from pathlib import Path
 
 from popsketch.core.errors import PopsketchError
+from popsketch.core.events import EVENTS
 from popsketch.core.records import STATE
 
 log = logging.getLogger(__name__)
@@ -41,6 +43,7 @@ class RunLock:
             log.info("Waiting for the jobs of an interrupted run to end.")
             fcntl.flock(jobs, fcntl.LOCK_EX)
         os.close(jobs)
+        shutil.rmtree(out / EVENTS, ignore_errors=True)
         self._alive = _open(out, "alive")
         fcntl.flock(self._alive, fcntl.LOCK_EX)
 
