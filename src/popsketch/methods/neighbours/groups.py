@@ -8,6 +8,7 @@ import numpy as np
 from popsketch.kernels.bits import popcount
 from popsketch.kernels.jit import kernel
 from popsketch.methods.flat.points import members_of, numbered_in_order
+from popsketch.methods.neighbours.nearest import NEIGHBOURS
 from popsketch.methods.neighbours.variants import VariantIndex
 from popsketch.store.calls import HIGH, LOW, MISSING
 from popsketch.store.genotypes import Genotypes, majority_flags, snps_between
@@ -15,6 +16,8 @@ from popsketch.store.sample_bits import row_counts
 
 _SKETCH_TILES = 64
 _VOTERS = 15
+_NOISE = 3  # SNPs in the sketch
+_PATIENCE = 32  # centres
 _SMALLEST_INDEXED = 24
 
 
@@ -76,18 +79,23 @@ def rough_groups(genotypes: Genotypes) -> tuple[list[np.ndarray], np.ndarray]:
     gaps = np.bitwise_count(sketch[:, MISSING]).sum(axis=1)
     # A centre with many missing calls would seem near to everything.
     complete = gaps <= 2 * np.median(gaps) + sketch.shape[2]
-    centres = []
-    for _ in range(math.isqrt(len(rows))):
+    centres, usual, last_useful = [], math.isqrt(len(rows)), 0
+    # More centres than usual are taken only while they still find whole lineages.
+    while len(centres) < min(max(usual, last_useful + _PATIENCE), 4 * usual):
         centre = int(np.where(complete, distance, -1).argmax())
-        if not distance[centre]:
+        if distance[centre] <= _NOISE:
             break
-        # Few members can be nearer to the new centre if their own is over twice as far from it.
+        # No genome is nearer to the new centre if its own is over twice as far from that.
         apart = snps_between(sketch, rows[[centre]], np.array([*centres, centre]))[0]
-        asked = np.flatnonzero(apart[nearest] < 2 * distance)
+        asked = np.flatnonzero(apart[nearest] / 2 < distance)
         found = snps_between(sketch, rows[[centre]], asked, genotypes.threads)[0]
-        closer = found < distance[asked]
+        # A slight gain would only break up a clone, which is searched fastest as one group.
+        closer = (found + _NOISE < distance[asked] / 1.5) | (asked == centre)
         nearest[asked[closer]], distance[asked[closer]] = len(centres), found[closer]
         centres.append(centre)
+        last_useful = len(centres) if closer.sum() > NEIGHBOURS else last_useful
+    # The members of a smaller group have neighbours outside it, so little can be skipped for them.
+    nearest[np.bincount(nearest)[nearest] <= NEIGHBOURS] = -1
     return members_of(numbered_in_order(nearest)), np.array(centres)
 
 
