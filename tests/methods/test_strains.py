@@ -58,3 +58,9 @@ def test_gappy_genomes_join_no_strains_or_clusters_together():
     assert partition(relatives.labels["strain"].tolist()) == partition(lineage.tolist())
     assert set(relatives.columns["snps_5"]) == {""}
     assert 6 not in relatives.neighbours.others[:10]
+
+
+def test_a_short_genome_is_unrelated_at_fewer_snps():
+    genotypes, names = packed(nested_calls((5,), (400,))[0]), list("abcde")
+    strains = [find_relatives(genotypes, names, [], Naming(), size) for size in (4e6, 1e5)]
+    assert [len(its.sizes("strain")) for its in strains] == [1, 5]

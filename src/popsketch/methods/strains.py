@@ -10,11 +10,12 @@ from popsketch.methods.neighbours.pairs import UNRELIABLE, Pairs, below_diagonal
 from popsketch.methods.neighbours.search import PairSearch
 from popsketch.store.genotypes import as_rows
 
-# In SNPs. Bacterial genomes differ little in length, so these hold across species.
+# In SNPs. Most bacterial genomes differ little in length, so these hold across species.
 ALWAYS_ONE_STRAIN = 50
 _CLONAL = 1_000  # a collection with a lower background may be a single clone
 _SPECIES = 5_000  # one with a higher background is not
 _WIDEST_CUT = 10_000
+_USUAL_LENGTH = 2_000_000  # a shorter genome has fewer SNPs at the same divergence
 
 _CUTS, _GAP = 20, 4  # the cuts that are tried, and the width of a gap in steps between them
 _NEARLY_BEST = 0.98
@@ -28,9 +29,10 @@ class Scale:
     divided: bool  # or else all are one strain
 
 
-def strain_scale(search: PairSearch) -> Scale:
+def strain_scale(search: PairSearch, genome_length: float | None = None) -> Scale:
     """Half the distance between unrelated genomes, if a gap lies below it. From a sample."""
-    rows = _sample(search)
+    share = min(1, genome_length / _USUAL_LENGTH) if genome_length else 1
+    rows, clonal = _sample(search), max(int(share * _CLONAL), 2 * ALWAYS_ONE_STRAIN)
     snps = search.overlap.marked(rows, rows, search.genotypes.between(rows, rows)).snps
     stretch = search.overlap.stretch[rows]
     lengths = np.where(snps < UNRELIABLE, snps * np.outer(stretch, stretch), np.nan)
@@ -39,11 +41,11 @@ def strain_scale(search: PairSearch) -> Scale:
     while (background := _background(lengths, radius)) is not None:
         forest = Forest(len(rows), min(int(background / 2), _WIDEST_CUT), stretch)
         forest.add(pairs)
-        if background >= 2 * ALWAYS_ONE_STRAIN and _has_gap(forest, background):
+        if background >= 2 * ALWAYS_ONE_STRAIN and _has_gap(forest, background / share):
             return Scale(forest.limit, True)
         # These genomes are one clone. Any that are much further away may still be others.
-        radius = int(max(2 * background, _CLONAL))
-    return Scale(max(radius, _CLONAL), False)
+        radius = int(max(2 * background, clonal))
+    return Scale(max(radius, clonal), False)
 
 
 def best_cut(forest: Forest) -> tuple[int, float]:

@@ -14,6 +14,7 @@ from popsketch.methods.neighbours.pairs import add_to_all
 from popsketch.methods.neighbours.search import PairSearch
 from popsketch.methods.strains import best_cut, strain_scale
 from popsketch.model.fit.names import STRAIN, Naming, name_groups, threshold_column
+from popsketch.sources.interface import Source
 from popsketch.store.genotypes import Genotypes
 
 _PAIR_HEADER = ("sample", "neighbour", "snps", "sites")
@@ -67,11 +68,24 @@ class Relatives:
         return np.bincount(self.labels[column])
 
 
+def relatives_of(source: Source, thresholds: Sequence[int], earlier: Naming) -> Relatives | None:
+    if not (genotypes := source.genotypes):
+        return None
+    survey = source.survey
+    length = float(np.median(survey.of_fitted("kmers"))) if survey.k else None
+    return find_relatives(genotypes, survey.fitted, thresholds, earlier, length)
+
+
 def find_relatives(
-    genotypes: Genotypes, samples: list[str], thresholds: Sequence[int], earlier: Naming
+    genotypes: Genotypes,
+    samples: list[str],
+    thresholds: Sequence[int],
+    earlier: Naming,
+    genome_length: float | None = None,
 ) -> Relatives:
+    """The length is known only of assemblies: an alignment may hold any part of a genome."""
     count, thresholds, search = len(samples), sorted(set(thresholds)), PairSearch(genotypes)
-    scale = strain_scale(search)
+    scale = strain_scale(search, genome_length)
     nearest, close = Nearest(count), Forest(count, max(thresholds, default=0))
     related = Forest(count, scale.widest, search.overlap.stretch)
     forests = [close, related] if scale.divided else [close]

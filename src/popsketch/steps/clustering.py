@@ -16,7 +16,7 @@ from popsketch.model.fit.methods import Options
 from popsketch.model.fit.names import Naming
 from popsketch.model.fit.result import Fit, fit
 from popsketch.model.folder import read_naming, write_model
-from popsketch.model.relatives import Relatives, find_relatives
+from popsketch.model.relatives import Relatives, relatives_of
 from popsketch.model.writing import described_clusters, write_changes, write_results
 from popsketch.settings.methods import checked_spec, chosen_method
 from popsketch.settings.projection import EPSILON
@@ -50,10 +50,8 @@ def cluster(
         else Naming()
     )
     found = fit_projected(settings, verdicts, projection, earlier, threads)
-    data, relatives = found.data, None
-    if genotypes := data.source.genotypes:
-        relatives = find_relatives(genotypes, data.samples, settings["snps"], earlier)
-    write_qc(data.survey, staged / "qc.tsv")
+    relatives = relatives_of(found.data.source, settings["snps"], earlier)
+    write_qc(found.data.survey, staged / "qc.tsv")
     if found.options.method == "rp-baps":
         write_model(model_of(found, earlier, settings["qc"], relatives), staged / MODEL)
     moved = write_changes(staged, found, relatives, earlier) if settings["previous"] else None
