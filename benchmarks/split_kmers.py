@@ -125,11 +125,9 @@ def planted(bench: Workbench) -> None:
         # What the copies differ by with nothing planted is false.
         runs = (distances(bench.run("planted", files, k=k)) for files in (unchanged, changed))
         false, seen = (np.array([found[pair] for pair in pairs]) for found in runs)
-        print(
-            f"k = {k}: {np.count_nonzero(false + (seen > true))} of {len(pairs)} pairs have a false "
-            f"SNP (at most {false.max()}); {(seen - false).sum() / true.sum():.1%} of those planted "
-            "are found"
-        )
+        wrong, found = np.count_nonzero(false + (seen > true)), (seen - false).sum() / true.sum()
+        print(f"k = {k}: {found:.1%} of the planted SNPs are found")
+        print(f"  {wrong} of {len(pairs)} pairs have false SNPs, at most {false.max()}")
 
 
 def _single_copy_positions(genome: str, count: int, random: np.random.Generator) -> set[int]:

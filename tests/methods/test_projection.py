@@ -9,7 +9,6 @@ from runs import run_here
 from shard_text import variable_columns
 
 from popsketch.core.errors import PopsketchError
-from popsketch.kernels.signs import add_projection, add_signs_by_pattern
 from popsketch.methods.projection.gram import add_gram, mirrored
 from popsketch.methods.projection.numeric import project_values
 from popsketch.methods.projection.parts import Part, describe_whole, sum_parts
@@ -18,6 +17,7 @@ from popsketch.settings.projection import Spec, sign_dimensions
 from popsketch.sources.snps import build as snps
 from popsketch.store.indicators import Block
 from popsketch.store.sample_bits import pack_flags
+from popsketch.store.signs import add_projection, add_signs_by_pattern
 from popsketch.store.survey import read_survey
 from popsketch.store.vector_file import VectorFile
 

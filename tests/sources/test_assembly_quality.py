@@ -51,3 +51,10 @@ def test_a_narrow_majority_is_fitted(tmp_path):
         ("0", "another species"),
         ("1", "ok"),
     }
+
+
+def test_chance_matches_of_a_short_k_are_no_mixture(tmp_path, caplog):
+    genomes = GENOMES | {"plasmid": GENOMES["a00"] + random_sequence(3000, 5)}
+    rows = run_here(write_assemblies(tmp_path / "in", genomes), tmp_path / "out", k=11)
+    assert {row["status"] for row in rows.values()} == {"ok"}
+    assert "k = 11 is short" in caplog.text

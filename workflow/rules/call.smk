@@ -1,8 +1,9 @@
 from popsketch.store.layout import called_files
 
+sites_file, constant_file = called_files("{shard}")
 pack_files = shard_files
 called = [out(f"shards/{name}") for shard in range(run.shards) for name in called_files(shard)]
-shard_files = pack_files + called
+shard_files = [*pack_files, *called]
 
 
 rule call:
@@ -10,8 +11,8 @@ rule call:
     input:
         pack_files,
     output:
-        sites=out("shards/" + called_files("{shard}")[0]),
-        constant=out("shards/" + called_files("{shard}")[1]),
+        sites=out(f"shards/{sites_file}"),
+        constant=out(f"shards/{constant_file}"),
     log:
         out("logs/call.{shard}.log"),
     wildcard_constraints:

@@ -30,7 +30,7 @@ rule survey:
         "../../scripts/step.py"
 
 
-shard_files = shard_files + surveyed
+shard_files = [*shard_files, *surveyed]
 names_matched = []
 if any(run.settings[name] for name in ("reference", "metadata", "tree")):
     names_matched = [out(f"{STATE}/matched.txt")]

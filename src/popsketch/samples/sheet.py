@@ -191,11 +191,6 @@ def _resolved(sheet: Path, files: tuple[Path, ...]) -> tuple[Path, ...]:
     return with_coverage(files[0]) if content == Content.CALLS and not files[1:] else files
 
 
-def assembly_name(path: Path) -> str | None:
-    """The file's name less its assembly and compression endings; None if it is no assembly's."""
-    return file_stem(path.name) if cell_content(path.name) == Content.ASSEMBLY else None
-
-
 def list_assemblies(path: Path) -> dict[str, Path]:
     """Sample name -> its first file."""
     from popsketch.samples.listing import list_input

@@ -5,7 +5,7 @@ from typing import Any
 from popsketch.core.errors import UsageError
 from popsketch.core.kinds import ASSEMBLIES, KINDS, InputKind
 from popsketch.core.limits import MAX_SQUARE_SAMPLES
-from popsketch.settings.projection import Spec, choose_spec
+from popsketch.settings.projection import EPSILON, Spec, choose_spec, sign_dimensions
 from popsketch.settings.values import changed_settings
 
 LINKAGES = ("single", "complete", "average", "centroid", "ward")
@@ -34,7 +34,10 @@ def chosen_loci(settings: dict[str, Any], kind: InputKind) -> str:
     return "kmers" if kind == ASSEMBLIES and chosen_method(settings, kind) != "rp-baps" else "snps"
 
 
-def chosen_spec(settings: dict[str, Any], kind: InputKind, samples: int) -> Spec:
+def chosen_spec(
+    settings: dict[str, Any], kind: InputKind, samples: int, sites: int | None = None
+) -> Spec:
+    """`sites`, the columns of a matrix, is known only after the survey."""
     method, epsilon, seed = chosen_method(settings, kind), settings["epsilon"], settings["seed"]
     projection = settings["projection"]
     if settings["distance"] is not None and projection == "auto" and not epsilon:
@@ -42,6 +45,9 @@ def chosen_spec(settings: dict[str, Any], kind: InputKind, samples: int) -> Spec
         on_snps = method == "single" and not kind.is_table and chosen_loci(settings, kind) == "snps"
         if kind.has_alleles and samples <= MAX_SQUARE_SAMPLES and not on_snps:
             projection = "none"
+    narrow = not kind.has_alleles and sites and sites <= sign_dimensions(samples, EPSILON)
+    if narrow and (settings["method"], projection, epsilon) == ("auto", "auto", None):
+        projection = "none"  # a projection would only add dimensions and noise
     return choose_spec(method, kind, samples, epsilon, seed, projection)
 
 
@@ -98,8 +104,10 @@ def check_size(settings: dict[str, Any], kind: InputKind, samples: int) -> None:
         )
 
 
-def checked_spec(settings: dict[str, Any], kind: InputKind, samples: int) -> Spec:
+def checked_spec(
+    settings: dict[str, Any], kind: InputKind, samples: int, sites: int | None = None
+) -> Spec:
     """Only the survey knows the number of samples, and whether a matrix is one of presence."""
     check_method(settings, kind)
     check_size(settings, kind, samples)
-    return chosen_spec(settings, kind, samples)
+    return chosen_spec(settings, kind, samples, sites)

@@ -58,7 +58,8 @@ class Run:
     def projections(self) -> list[object]:
         """Which one is made depends on what the survey finds, so these are all the cases."""
         kinds = (MATRIX, PRESENCE) if self.kind.is_table else (self.kind,)
-        return [asdict(chosen_spec(self.settings, kind, n)) for kind in kinds for n in (2, 10_000)]
+        sizes = (2, 1), (10_000, None)
+        return [asdict(chosen_spec(self.settings, kind, *n)) for kind in kinds for n in sizes]
 
     @property
     def user_files(self) -> list[str]:

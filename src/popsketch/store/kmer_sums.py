@@ -5,9 +5,9 @@ Constant k-mers stay in, so that a later genome's projection can be compared wit
 
 import numpy as np
 
-from popsketch.kernels.signs import add_projection, add_signs_by_pattern
 from popsketch.settings.projection import Spec
 from popsketch.store.kmers import Kmers
+from popsketch.store.signs import add_projection, add_signs_by_pattern
 
 
 def projected(kmers: Kmers, patterns: np.ndarray, spec: Spec) -> np.ndarray:

@@ -39,7 +39,7 @@ def project_values(values: np.ndarray, means: np.ndarray, spec: Spec) -> np.ndar
     filled = np.where(np.isnan(values), means, values)
     if spec.matrix == "none":
         return filled
-    from popsketch.kernels.signs import fill_matrix_rows
+    from popsketch.store.signs import fill_matrix_rows
 
     sums, step = np.zeros((len(values), spec.dimensions)), max(1, _BLOCK_CELLS // spec.dimensions)
     for first in range(0, values.shape[1], step):

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from popsketch.kernels.signs import add_projection
 from popsketch.methods.projection.gram import add_gram
 from popsketch.methods.projection.kmers import KmerShard
 from popsketch.methods.projection.parts import Part, describe_whole
@@ -15,6 +14,7 @@ from popsketch.store.kmers import RANGES, has_kmer_loci
 from popsketch.store.layout import SNPS_FILE
 from popsketch.store.packs import KmerShards
 from popsketch.store.sample_bits import sample_bits_of, sample_mask
+from popsketch.store.signs import add_projection
 from popsketch.store.survey import Survey
 
 

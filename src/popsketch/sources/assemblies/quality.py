@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from popsketch.sources.assemblies.site_calls import site_calls
+from popsketch.sources.assemblies.split_kmers import chance_of_a_match
 from popsketch.store.indicators import Block
 from popsketch.store.packs import GenomeStats
 from popsketch.store.sample_bits import pack_flags, sample_counts
@@ -23,6 +24,8 @@ _SECOND_COPY = 0.04
 # How far above the median the ambiguous share must be, in standard deviations and as a share:
 # where a second copy is seen, and where it is the only sign.
 _WITH_A_COPY, _ALONE = (3, 1e-5), (6, 1e-3)
+# The share of a genome that others may lack. With a short k, it makes sites ambiguous by chance.
+_OWN_GENES = 0.5
 _DEVIATIONS_A_MAD = 1.4826
 _READ_COLUMNS = ("depth", "genome_size", "mixed_sites")
 
@@ -68,7 +71,7 @@ def ambiguous_sites(
     return counts[:genomes].tolist()
 
 
-def standard_of(genomes: list[tuple[Measures, GenomeStats]]) -> dict[str, Any]:
+def standard_of(genomes: list[tuple[Measures, GenomeStats]], k: int) -> dict[str, Any]:
     """Read sets have no contigs and hold every copy of a repeat, so assemblies go first."""
     everyone = [measures for measures, _ in genomes] or [Measures(0, 0, 0, 0, 0, 0, 0)]
     assemblies = [measures for measures, stats in genomes if not stats.reads]
@@ -79,7 +82,12 @@ def standard_of(genomes: list[tuple[Measures, GenomeStats]]) -> dict[str, Any]:
     )
     ambiguous = np.array([measures.ambiguous_share for measures in assemblies or everyone])
     spread = _DEVIATIONS_A_MAD * float(np.median(np.abs(ambiguous - median.ambiguous_share)))
-    return {"genomes": len(genomes), "median": median._asdict(), "ambiguous_spread": spread}
+    return {
+        "genomes": len(genomes),
+        "median": median._asdict(),
+        "ambiguous_spread": spread,
+        "chance_matches": chance_of_a_match(median.kmers, k),
+    }
 
 
 def own_verdict(stats: GenomeStats) -> str:
@@ -118,6 +126,7 @@ def _too_ambiguous(genome: Measures, usual: Measures, standard: dict[str, Any]) 
     copied = (genome.repeated_share or 0) - (usual.repeated_share or 0) >= _SECOND_COPY
     deviations, least = _WITH_A_COPY if copied else _ALONE
     excess = genome.ambiguous_share - usual.ambiguous_share
+    least += _OWN_GENES * standard["chance_matches"]
     return excess > max(deviations * standard["ambiguous_spread"], least)
 
 

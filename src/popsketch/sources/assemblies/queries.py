@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from popsketch.core.files import open_input
 from popsketch.core.kinds import ASSEMBLIES
 from popsketch.core.threads import parallel_ranges
 from popsketch.samples.kind import check_kind
-from popsketch.samples.listing import list_input
+from popsketch.samples.listing import list_input, lone_assembly
 from popsketch.samples.packs import MAX_PACK_SAMPLES
-from popsketch.samples.sheet import assembly_name
 from popsketch.sources.assemblies.count import BadFilesError, SampleFiles, count_batches
 from popsketch.sources.assemblies.genotypes import genotypes_of_sites, joined_in_memory
 from popsketch.sources.assemblies.kmer_sample import KmerSample
@@ -29,8 +27,6 @@ from popsketch.store.sorted_ids import find
 from popsketch.store.survey import OK
 
 log = logging.getLogger(__name__)
-
-_PEEKED_BYTES = 30_000_000
 
 
 def read_assembly_queries(
@@ -106,15 +102,7 @@ def _calls_at(fitted: Calls, blocks: list[Block], queries: int) -> np.ndarray:
 
 def _assemblies(path: Path) -> SampleFiles:
     """Those of a folder or a sheet, or a single one."""
-    if path.is_file() and (name := assembly_name(path)) and not _is_aligned(path):
+    if name := lone_assembly(path):
         return {name: (path,)}
     check_kind(path, ASSEMBLIES)
     return list_input(path).samples
-
-
-def _is_aligned(path: Path) -> bool:
-    """Contigs differ in length, and the rows of an alignment do not."""
-    with open_input(path) as stream:
-        records = stream.read(_PEEKED_BYTES).split(b">")[1:]
-    lengths = [len(b"".join(record.partition(b"\n")[2].split())) for record in records]
-    return len(lengths) > 1 and len(set(lengths[: max(2, len(lengths) - 1)])) == 1

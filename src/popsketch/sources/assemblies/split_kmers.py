@@ -5,6 +5,7 @@ flanks times an odd number, so that ranges of ids are equally full, and the flan
 A feature is 4 x site + base, as in every SNP shard.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -26,6 +27,11 @@ def site_ids(k: int, part: int = 0, parts: int = 1) -> range:
     """One of so many equal ranges of ids."""
     ids = 16 ** flank_length(k)
     return range(ids * part // parts, ids * (part + 1) // parts)
+
+
+def chance_of_a_match(kmers: float, k: int) -> float:
+    """That a genome of so many k-mers has a given site by chance, as if its bases were random."""
+    return 1 - math.exp(-2 * kmers / len(site_ids(k)))
 
 
 def flanks_of(site: np.ndarray, k: int) -> tuple[list[str], list[str]]:

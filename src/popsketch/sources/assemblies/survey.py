@@ -1,5 +1,6 @@
 """The survey of assemblies and read sets: who enters the fit, and the core SNPs among them."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -29,8 +30,11 @@ from popsketch.store.sample_bits import sample_mask
 from popsketch.store.sampling import threshold_for
 from popsketch.store.survey import OK, Survey
 
+log = logging.getLogger(__name__)
+
 _MOST_MARKERS = 1 << 17
 _ROUNDS = 3
+_MANY_CHANCE_MATCHES = 5e-4
 
 
 def survey_assemblies(folder: Path, qc: bool = True) -> Survey:
@@ -53,7 +57,7 @@ def survey_assemblies(folder: Path, qc: bool = True) -> Survey:
         measures = {
             name: measures_of(stats[name], *shares[name], ambiguous[name]) for name in stats
         }
-        standard = standard_of([(measures[name], stats[name]) for name in among])
+        standard = standard_of([(measures[name], stats[name]) for name in among], packs.k)
         little_core = standard["median"]["shared_kmers"] < 0.5
         if qc and not attempt and len(among) >= FEWEST_GENOMES and little_core:
             check_one_species(sample, among, packs.k)
@@ -63,6 +67,11 @@ def survey_assemblies(folder: Path, qc: bool = True) -> Survey:
         passed = {name for name in status if status[name] == OK}
         if passed == set(among) or not passed:
             break
+    if standard["chance_matches"] > _MANY_CHANCE_MATCHES:
+        log.warning(
+            f"k = {packs.k} is short for genomes of this size: unrelated sites often match by "
+            "chance, so SNP distances are unreliable. For those, use k = 21 or more."
+        )
     write_core(folder / CORE_FILE, core)
     informative = np.count_nonzero((carriers >= 2) & (carriers <= len(among) - 2))
     standard |= {
