@@ -1,153 +1,179 @@
-"""Measure popsketch's clusters and placements on the real data sets, and print the figures."""
+"""Measure popsketch's clusters and their support, and print the figures of docs/accuracy.md."""
 
 import argparse
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 from cases import ma616_assemblies
+from sklearn.datasets import make_blobs
 
 from popsketch.evaluate.metrics import compare
+from popsketch.formats.matrix import Matrix
+from popsketch.methods.baps.clades import compacted
+from popsketch.methods.baps.levels import Level, nested_levels
 from popsketch.methods.baps.loci import loci_of, shared_codes
 from popsketch.methods.baps.score import baps_score
+from popsketch.methods.baps.stability import survival
+from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.model.assign import read_queries
 from popsketch.model.contents import model_of
 from popsketch.model.fit.names import Naming
 from popsketch.model.fit.result import Fit
 from popsketch.model.placing import place_queries
 from popsketch.samples.labels import read_labels
-from popsketch.samples.sheet import list_assemblies
 from popsketch.settings.values import merge_settings
-from popsketch.sources.assemblies.queries import read_assembly_queries
 from popsketch.sources.interface import QueryOptions
-from popsketch.steps.clustering import fit_planned
+from popsketch.steps.clustering import fit_projected
 from popsketch.steps.in_process import project_here
-from popsketch.store.calls import Calls
+from popsketch.store.layout import SHARDS, SURVEY_FILE
 
 _BIN = "16"  # of baps_sc: unrelated rare lineages
 _SNP_SETS = {
     "hierbaps515": "seqs.fa.gz",
     "cholera307": "snps.vcf.gz",
+    "kleb413": "snps.fa.zst",
     "tb1139": "snps.vcf.gz",
     "ma616": "snps.fa.zst",
 }
+_TRIALS, _DROPPED, _SURE = 10, 0.05, 0.95
 
 
 class TrialRunner:
     def __init__(self, data: Path, work: Path, cores: int) -> None:
-        self.data, self._work, self._cores = data, work, cores
+        self.data, self.work, self.cores = data, work, cores
+        self.snp_sets = {name: data / name / file for name, file in _SNP_SETS.items()}
         self.lineage = read_labels(data / "ma616" / "labels.tsv")["baps_sc"]
-        self.routes = {
-            "SNPs": data / "ma616" / "snps.fa.zst",
-            "k-mers": ma616_assemblies(data, work / "ma616-assemblies")[0],
-        }
 
-    def fit(self, path: Path, **settings: object) -> Fit:
-        out = self._work / "accuracy" / ("kmers" if path.is_dir() else "snps")
-        job = project_here(path, merge_settings([settings]), out, self._cores)
-        found = fit_planned(job, Naming())
-        self.model = model_of(found, Naming(), qc=True) if "method" not in settings else None
-        return found
+    def fit(self, source: Path | Matrix, **given: object) -> Fit:
+        out = self.work / "accuracy" / (source.name if isinstance(source, Path) else "matrix")
+        settings = project_here(source, merge_settings([given]), out, self.cores)
+        files = out / SHARDS / SURVEY_FILE, out / "projection.parquet"
+        return fit_projected(settings, *files, Naming(), self.cores)
 
-    def place(self, path: Path, samples: list[str]) -> list[str]:
-        """In the last fit's clusters of level 1; "" for a novel genome."""
-        if path.is_dir():
-            chosen = {name: file for name, file in list_assemblies(path).items() if name in samples}
-            queries = read_assembly_queries(self.model, chosen, self._cores)
-        else:
-            queries = read_queries(self.model, path, QueryOptions(threads=self._cores))
-        found = place_queries(self.model, queries, self._cores)
-        cluster_of = dict(zip(found.placed, found.levels[0], strict=True))
-        return [cluster_of[name] for name in samples]
+    def again(self, found: Fit, rows: np.ndarray, seed: int) -> list[Level]:
+        """A new tree and a full search of these genomes, without reading the input again."""
+        data = found.data
+        genotypes = replace(data.genotypes, bits=data.genotypes.bits[rows])
+        tree, _ = snp_tree([data.samples[row] for row in rows], genotypes, data.sums[rows])
+        return nested_levels(data.calls.bits[rows], tree, 2, seed, self.cores, refits=0)
 
 
 def scores(bench: TrialRunner) -> None:
-    for name, file in _SNP_SETS.items():
-        fits = [bench.fit(bench.data / name / file, seed=seed) for seed in range(1, 6)]
-        ours = [found.clustering.levels[0].score for found in fits]
-        peer = read_labels(bench.data / name / "fastbaps.tsv")["level_1"]
-        theirs = _rescored(fits[0].data.calls, [peer[sample] for sample in fits[0].data.samples])
-        counts = _span(len(found.names[0]) for found in fits)
-        print(f"{name}: {counts} clusters, score {_span(ours, 1)}; fastbaps {theirs:,.1f}")
+    for name, path in bench.snp_sets.items():
+        found = bench.fit(path)
+        rows = np.arange(len(found.data.samples))
+        fits = [found.clustering.levels]
+        fits += [bench.again(found, rows, seed) for seed in range(2, _TRIALS + 1)]
+        for number, levels in enumerate(zip(*fits, strict=True), 1):
+            least = min(_ari(one.labels, other.labels) for one, other in combinations(levels, 2))
+            print(
+                f"{name}, level {number}: {_span(one.labels.max() + 1 for one in levels)} clusters,"
+                f" score {_span((one.score for one in levels), 1)}, least ARI of seeds {least:.3f}"
+            )
+        if (peer := path.with_name("fastbaps.tsv")).exists():
+            label_of = read_labels(peer)["level_1"]
+            labels = np.unique([label_of[s] for s in found.data.samples], return_inverse=True)[1]
+            print(f"  fastbaps scores {_rescored(found.data.calls.bits, labels):,.1f}")
         if name == "hierbaps515":
-            level_2 = read_labels(bench.data / name / "hierbaps.tsv")["level_2"]
-            print("  level 2 against hierBAPS:", _agreement(fits, level_2, level=1))
+            label_of = read_labels(path.with_name("hierbaps.tsv"))["level_2"]
+            print("  level 2 against hierBAPS:", _agreement(found, label_of, level=1))
+
+
+def stability(bench: TrialRunner) -> None:
+    for name, path in bench.snp_sets.items():
+        found = bench.fit(path)
+        levels, count = found.clustering.levels, len(found.data.samples)
+        aris, shortfalls, moved = [], [], np.zeros((len(levels), 2, 2))
+        for seed in range(101, 101 + _TRIALS):
+            rows = np.sort(np.random.default_rng(seed).permutation(count)[int(_DROPPED * count) :])
+            again, restricted = bench.again(found, rows, seed), compacted(levels[0].labels[rows])
+            aris.append(_ari(restricted, again[0].labels))
+            shortfalls.append(_rescored(found.data.calls.bits[rows], restricted) - again[0].score)
+            for tally, level, other in zip(moved, levels, again, strict=True):
+                sure = level.support[rows] >= _SURE
+                left = ~survival(level.labels[rows], other.labels)[0]
+                np.add.at(tally, (sure.astype(int), left.astype(int)), 1)
+        print(
+            f"{name}: mean ARI {fmean(aris):.3f}; "
+            f"at worst {max(shortfalls):,.1f} below the full partition's score"
+        )
+        for number, (unsure, sure) in enumerate(moved, 1):
+            print(
+                f"  level {number}: {sure.sum() / moved[0].sum():.0%} have support {_SURE} or more;"
+                f" {sure[1] / sure.sum():.1%} of those move, and {unsure[1] / unsure.sum():.1%} of"
+                " the others"
+            )
 
 
 def lineages(bench: TrialRunner) -> None:
-    routes, first = bench.routes | {"VCF": bench.data / "ma616" / "snps.vcf.gz"}, {}
-    for route, path in routes.items():
-        fits = [bench.fit(path, seed=seed) for seed in range(1, 6)]
-        labels = [found.named_labels()[0] for found in fits]
-        first[route] = labels[0]
-        seeds = min(compare(one, other).ari for one, other in combinations(labels, 2))
-        print(
-            f"ma616 {route}: {_agreement(fits, bench.lineage)}; least ARI of two seeds {seeds:.3f}"
-        )
-    print(f"ma616 SNPs against VCF: ARI {compare(first['SNPs'], first['VCF']).ari:.3f}")
-
-
-def paper_methods(bench: TrialRunner) -> None:
-    for route, path in bench.routes.items():
-        for settings in ({"method": "rp-depddp"}, {"method": "rp-kmeans", "clusters": 16}):
-            fits = (bench.fit(path, seed=seed, **settings) for seed in range(1, 11))
-            found = [_compare(fit, bench.lineage, 0) for fit in fits]
-            purity, v = fmean(a.purity for a in found), fmean(a.v_measure for a in found)
-            print(f"ma616 {route}, {settings['method']}: mean purity {purity:.3f}, V {v:.3f}")
+    assemblies = ma616_assemblies(bench.data, bench.work / "ma616-assemblies")[0]
+    for route, path in {"SNPs": bench.snp_sets["ma616"], "assemblies": assemblies}.items():
+        for settings in ({}, {"method": "rp-depddp"}, {"method": "rp-kmeans", "clusters": 16}):
+            print(
+                f"ma616 {route} {settings}:", _agreement(bench.fit(path, **settings), bench.lineage)
+            )
 
 
 def placing(bench: TrialRunner) -> None:
-    samples = sorted(bench.lineage)
-    counted = [name for name in samples if bench.lineage[name] != _BIN]
-    for route, path in bench.routes.items():
-        own = bench.fit(path).named_labels()[0]
-        same = sum(a == b for a, b in zip(own, bench.place(path, samples), strict=True))
-        right = novel = 0
-        for fifth in np.array_split(np.random.default_rng(1).permutation(samples), 5):
-            found = bench.fit(path, exclude=fifth.tolist())
-            clusters = zip(found.data.samples, found.named_labels()[0], strict=True)
-            homes = {(bench.lineage[name], cluster) for name, cluster in clusters}
-            asked = [name for name in counted if name in fifth]
-            for name, cluster in zip(asked, bench.place(path, asked), strict=True):
-                right, novel = (
-                    right + ((bench.lineage[name], cluster) in homes),
-                    novel + (not cluster),
-                )
-        print(
-            f"{route}: {same} of {len(samples)} fitted genomes return to their cluster. Of "
-            f"{len(counted)} held out by fifths, {right} join their lineage and {novel} are novel."
-        )
-        shares = {}
-        for lineage in sorted(set(bench.lineage.values()) - {_BIN}, key=int):
-            members = [name for name in samples if bench.lineage[name] == lineage]
-            bench.fit(path, exclude=members, levels=1)
-            shares[lineage] = f"{bench.place(path, members).count('')}/{len(members)}"
-        print(f"{route}: novel, of each lineage held out whole: {shares}")
+    path, outcomes = bench.snp_sets["ma616"], []
+    for fifth in np.array_split(np.random.default_rng(1).permutation(sorted(bench.lineage)), 5):
+        found = bench.fit(path, exclude=fifth.tolist(), levels=1)
+        clusters = zip(found.data.samples, found.named_labels()[0], strict=True)
+        homes = {(bench.lineage[name], cluster) for name, cluster in clusters}
+        model = model_of(found, Naming(), qc=True)
+        queries = read_queries(model, path, QueryOptions(threads=bench.cores))
+        placed = place_queries(model, queries, bench.cores)
+        for name, cluster in zip(placed.placed, placed.levels[0], strict=True):
+            if name in fifth and bench.lineage[name] != _BIN:
+                outcomes.append(((bench.lineage[name], cluster) in homes, not cluster))
+    right, novel = np.sum(outcomes, axis=0)
+    print(f"Of {len(outcomes)} held out by fifths, {right} join their lineage; {novel} are novel.")
 
 
-def _rescored(calls: Calls, labels: list[str]) -> float:
-    loci = loci_of(calls.bits, np.arange(len(labels)), shared_codes(calls.bits))
-    return baps_score(loci, np.unique(labels, return_inverse=True)[1])
+def matrices(bench: TrialRunner) -> None:
+    for rows in (300, 3000, 30_000):
+        values, truth = make_blobs(rows, 50, centers=20, random_state=1)
+        names = [f"{row:05}" for row in range(rows)]
+        found = bench.fit(Matrix(names, [f"c{column}" for column in range(50)], values))
+        label_of = dict(zip(names, map(str, truth), strict=True))
+        print(f"20 Gaussian blobs, {rows:,} rows:", _agreement(found, label_of))
+    for name, classes, components in (("golub", 2, 2), ("yeast", 5, 3)):
+        folder = bench.data / "expression"
+        label_of = next(iter(read_labels(folder / f"{name}_labels.tsv").values()))
+        for settings in (
+            {},
+            {"method": "ward", "clusters": classes},
+            {"method": "kmeans", "clusters": classes, "components": components},
+        ):
+            found = bench.fit(folder / f"{name}.tsv.gz", **settings)
+            print(f"{name} {settings}:", _agreement(found, label_of))
 
 
-def _compare(found: Fit, label_of: dict[str, str], level: int):
-    return compare(found.named_labels()[level], [label_of[name] for name in found.data.samples])
+def _rescored(bits: np.ndarray, labels: np.ndarray) -> float:
+    return baps_score(loci_of(bits, np.arange(len(labels)), shared_codes(bits)), labels)
 
 
-def _agreement(fits: list[Fit], label_of: dict[str, str], level: int = 0) -> str:
-    found = [_compare(fit, label_of, level) for fit in fits]
-    purity, v = _span((a.purity for a in found), 3), _span((a.v_measure for a in found), 3)
-    return f"{_span(a.clusters for a in found)} clusters, purity {purity}, V {v}"
+def _ari(one: np.ndarray, other: np.ndarray) -> float:
+    return compare(one.tolist(), other.tolist()).ari
 
 
-def _span(values, digits: int = 0) -> str:
+def _agreement(found: Fit, label_of: dict[str, str], level: int = 0) -> str:
+    known = [label_of[name] for name in found.data.samples]
+    its = compare(found.named_labels()[level], known)
+    return f"{its.clusters} clusters, purity {its.purity:.3f}, V {its.v_measure:.3f}"
+
+
+def _span(values: Iterable[float], digits: int = 0) -> str:
     ordered = [f"{value:,.{digits}f}" for value in sorted(values)]
     return ordered[0] if ordered[0] == ordered[-1] else f"{ordered[0]} to {ordered[-1]}"
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (scores, lineages, paper_methods, placing)}
+    parts = {part.__name__: part for part in (scores, stability, lineages, placing, matrices)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds ma616/")

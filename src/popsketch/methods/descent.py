@@ -12,7 +12,7 @@ from popsketch.store.calls import HIGH, LOW, MISSING, NO_CALL
 
 _MOST = 0.9  # of the members; the outsiders that are like them may be as many as the rest
 _FEWEST_ALLELES = 2  # one can arise twice by chance
-_NEARLY = 0.95  # as far apart as from outsiders
+_SHORT = 0.05  # of the distance between members: such a branch may be noise
 _TIGHT = 0.5  # of the distance to outsiders
 _MANY_TIMES, _FAR = 10, 100  # further apart than from their nearest neighbours
 _MEASURED, _COUNTED, _ALLELES_AT_ONCE = 16, 128, 1024
@@ -43,23 +43,25 @@ class Descent:
             return False
         places, runs = np.sort(self._place[members]), self._clades.runs
         some = self._clades.order[spaced(places, _MEASURED)]
-        within = self._between(some, some)[np.triu_indices(len(some), 1)]
+        within = float(np.median(self._between(some, some)[np.triu_indices(len(some), 1)]))
         if len(members) == len(self._bits):
-            return self._holds_many_lineages(float(np.median(within)))
+            return self._holds_many_lineages(within)
         # Places outside the cluster: the k-th is k, and one more for each member before it.
         others = spaced(np.arange(len(self._bits) - len(members)), _MEASURED)
         others += (places - np.arange(len(places))).searchsorted(others, "right")
         apart = np.median(self._between(some, self._clades.order[others]))
-        # What all but one lineage share is the ancestral allele, which shows no descent.
-        left = places.searchsorted(runs[-2, 0]) / len(members)
-        if 1 - _MOST < left < _MOST or np.quantile(within, 0.75) >= _NEARLY * apart:
+        inside, stems = np.diff(places.searchsorted(runs))[:, 0], self._clades.stem
+        # Members that meet only at the root share ancestral alleles, which show no descent.
+        # A few strays are forgiven, if the members are nearer to each other than to outsiders.
+        holds = inside[:-1] >= len(members) * (_MOST if within < _MOST * apart else 1)
+        is_tight = within <= _TIGHT * apart
+        if not is_tight and stems[:-1][holds].sum() < _SHORT * within:
             return True
         if self._has_own_alleles(members):
             return False
         # Recombination can spread every allele of a lineage. Its members then form a tight clade.
-        inside = np.diff(places.searchsorted(runs))[:, 0]
-        is_clade = (inside >= _MOST * (self._clades.sizes + len(members) - inside)).any()
-        return not (is_clade and np.median(within) <= _TIGHT * apart)
+        is_clade = inside >= _MOST * (self._clades.sizes + len(members) - inside)
+        return not (is_tight and (stems[is_clade] >= max(_SHORT * within, _FEWEST_ALLELES)).any())
 
     def _holds_many_lineages(self, usual: float) -> bool:
         """With no outsiders to compare, a bin shows as tight groups that are far apart."""

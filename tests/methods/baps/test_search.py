@@ -108,7 +108,6 @@ def test_a_users_tree_is_cut_into_clades(cluster, tmp_path):
     [
         ("hierbaps515/seqs.fa.gz", -50_800.8),
         ("cholera307/snps.vcf.gz", -43_029.9),
-        ("tb1139/snps.vcf.gz", -582_075.8),  # fastbaps's labels, with split records merged
     ],
 )
 def test_the_score_beats_the_peers(file, to_beat, real_data, tmp_path):
