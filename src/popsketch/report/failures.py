@@ -9,7 +9,7 @@ from popsketch.report.results import Results
 # Status -> what it means, and the columns of qc.tsv that are its evidence.
 _REASONS = {
     "mostly missing": (
-        "It has no call at too many of the variable sites to be compared with the others.",
+        "It has too few calls to be compared with the others.",
         ("missing_share",),
     ),
     "another species": (

@@ -154,22 +154,30 @@ def _batch_answers(about: dict[str, Any], columns: Columns, noun: str) -> Iterat
     novel = _sizes(columns["novel_at"])
     parts = [f"{passed - novel.total():,} in known clusters"]
     parts += [f"{novel[level]:,} new at {level.replace('_', ' ')}" for level in sorted(novel)]
-    yield f"{counted(passed, noun)} compared with {about['fitted']:,} fitted: {', '.join(parts)}."
-    if (title := strain_column(columns)) and (strains := _sizes(columns[title])):
-        yield f"Strains: {_known_and_new(strains)}."
+    yield f"{counted(passed, noun)} against {about['fitted']:,} fitted: {', '.join(parts)}."
+    strains = _sizes(columns.get(strain_column(columns) or "", ()))
+    if new := _new(strains):
+        yield f"{counted(len(new), 'new strain')}: {_with_sizes(new, noun)}."
+    clones = _sizes(columns.get("batch_clone", ()))
+    if clones and sorted(clones.values()) != sorted(new.values()):
+        yield f"{counted(len(clones), 'new clone')}: {_with_sizes(clones, noun)}."
     for snps, title in threshold_columns(columns).items():
         if clusters := _sizes(columns[title]):
-            yield f"Outbreak clusters within {counted(snps, 'SNP')}: {_known_and_new(clusters)}."
+            new, known = _new(clusters), clusters - _new(clusters)
+            parts = [
+                f"{counted(own.total(), noun)} in {counted(len(own), f'{word} outbreak cluster')}"
+                for word, own in (("known", known), ("new", new))
+                if own
+            ]
+            yield f"Within {counted(snps, 'SNP')}: {', '.join(parts)}."
     pairs = zip(columns["sample"], columns.get("bridges", ()), strict=False)
-    if bridges := [f"{sample} ({joined})" for sample, joined in pairs if joined]:
-        yield f"Bridging clusters that were apart: {a_few(bridges, 3)}."
+    if bridges := [sample for sample, joined in pairs if joined]:
+        yield f"Bridging clusters that were apart: {a_few(bridges)}."
 
 
-def _known_and_new(sizes: Counter[str]) -> str:
-    parts = []
-    for word, is_new in (("new", True), ("known", False)):
-        own = {name: size for name, size in sizes.most_common() if name.startswith(NEW) == is_new}
-        if own:
-            listed = a_few([f"{name}: {size:,}" for name, size in own.items()], 3)
-            parts.append(f"{sum(own.values()):,} in {len(own):,} {word} ({listed})")
-    return ", ".join(parts)
+def _new(sizes: Counter[str]) -> Counter[str]:
+    return Counter({name: size for name, size in sizes.items() if name.startswith(NEW)})
+
+
+def _with_sizes(sizes: Counter[str], noun: str) -> str:
+    return a_few([f"{name} ({counted(size, noun)})" for name, size in sizes.most_common()], 3)

@@ -12,6 +12,7 @@ from popsketch.report.results import Results
 MOST_GENOMES = 2000  # in one network
 _MOST_IN_ALL = 30_000  # at one threshold; the smallest clusters are left out first
 _CLEARANCE = 0.55  # between two branches' genomes, where the shortest link is 1 long
+_WIDEST_FAN = 2.4  # radians
 
 Links = dict[str, list[tuple[str, int]]]
 
@@ -73,26 +74,34 @@ def _centre(linked: list[int]) -> int:
 
 
 def _places(linked: list[int], snps: list[int]) -> tuple[list[float], list[float]]:
-    """Felsenstein's equal-angle layout, in which no links cross.
+    """Felsenstein's equal-angle layout.
 
     A link is longer for more SNPs, and where its wedge is too narrow to keep genomes apart.
     """
     count = len(linked)
-    leaves, branches = [0] * count, [0] * count
+    leaves, branches, has_grandchild = [0] * count, [0] * count, [False] * count
     for node in reversed(range(1, count)):
         leaves[node] = leaves[node] or 1
         leaves[linked[node]] += leaves[node]
         branches[linked[node]] += 1
+        has_grandchild[linked[node]] |= branches[node] > 0
     x, y, free = [0.0] * count, [0.0] * count, [0.0] * count  # `free`: where a wedge is unused
+    wedges = [math.tau] * count
     for node in range(1, count):
-        above, wedge = linked[node], math.tau * leaves[node] / leaves[0]
-        free[node] = free[above]
+        above, length = linked[node], 1 + 0.15 * math.sqrt(snps[node])
+        wedge = wedges[above] * leaves[node] / leaves[above]
+        free[node], wedges[node] = free[above], wedge
         free[above] += wedge
-        length = 1 + 0.15 * math.sqrt(snps[node])
         if branches[above] > 1:
             length = max(length, _CLEARANCE / wedge)
-        x[node] = x[above] + length * math.cos(free[node] + wedge / 2)
-        y[node] = y[above] + length * math.sin(free[node] + wedge / 2)
+        angle, narrowest = free[node] + wedge / 2, wedge / leaves[node]
+        fan = min(_WIDEST_FAN, 0.6 * leaves[node])
+        if not has_grandchild[node] and branches[node] > 1 and fan > wedge:
+            # Better one long link to a wide fan of leaves than a long link to each.
+            length = max(length, _CLEARANCE / narrowest)
+            free[node], wedges[node] = angle - fan / 2, fan
+        x[node] = x[above] + length * math.cos(angle)
+        y[node] = y[above] + length * math.sin(angle)
     # Turned so that the longest way across is level, as the page is wider than it is high.
     points = [complex(*point) for point in zip(x, y, strict=True)]
     middle = sum(points) / count

@@ -72,7 +72,7 @@ def _write_files(folder: Path, results: Results, tree: Tree, ids: dict[str, str]
     for level in results.levels:
         add(level)
     for column, cells in results.columns.items():
-        if column.startswith("support_") or column in ("mosaic", "novel_at"):
+        if column.startswith("support_") or column in ("mosaic", "novel_at", "batch_clone"):
             microreact[column] = grapetree[column] = [cells[row] for row in samples.tolist()]
     for labelling in others:
         add(labelling)

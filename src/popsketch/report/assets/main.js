@@ -3,6 +3,7 @@
 const has = (id) => Boolean(byId(id));
 document.querySelectorAll(".plot").forEach(addSaveButtons);
 if (has("sizes")) followClusters("sizes", "cluster");
+if (has("news")) newsTable();
 if (has("failed")) failedTable();
 if (has("tree")) rowFigure("tree");
 if (has("timeline")) timeline();

@@ -1,4 +1,4 @@
-// The table of samples with its search, and the table of those that failed.
+// The table of samples with its search, and the tables of those that failed or are new.
 
 const SEARCH_DELAY_MS = 150;
 
@@ -22,6 +22,28 @@ const sampleColumns = [
 function failedTable() {
   const why = { title: "Why", value: (sample) => failures.get(sample), className: "words" };
   pagedTable("failed", data.noun)([sampleColumns[0], detailColumn(["verdict", data.details.status]), why], data.failed);
+}
+
+// What is worth knowing of a sample of a batch, the most notable first.
+function newsOf(sample) {
+  const detail = (column) => data.details[column]?.[sample];
+  const strain = labellingOf("batch_strain") && labelOf(labellingOf("batch_strain"), sample);
+  const closest = data.groupings.findLast(({ snps, codes }) => snps !== null && codes[sample] >= 0);
+  return [
+    detail("novel_at") && `New at ${detail("novel_at").replace("_", " ")}.`,
+    strain?.startsWith("new-") && `Of the new strain ${strain}.`,
+    detail("batch_clone") && `Of the new clone ${detail("batch_clone")}.`,
+    detail("bridges") && `Bridges ${detail("bridges").replaceAll("+", " + ")}.`,
+    closest && `In an outbreak cluster within ${counted(closest.snps, "SNP")}: ${labelOf(closest, sample).replaceAll("+", " + ")}.`,
+  ];
+}
+
+function newsTable() {
+  const rank = (sample) => newsOf(sample).findIndex(Boolean);
+  const news = { title: "What is new", value: (sample) => newsOf(sample).filter(Boolean).join(" "), className: "words" };
+  const nearest = Object.entries(data.details).filter(([key]) => ["nearest_genome", "distance", "unit"].includes(key));
+  const samples = everyone.filter((sample) => rank(sample) >= 0).sort((a, b) => rank(a) - rank(b));
+  pagedTable("news", data.noun)([sampleColumns[0], news, ...nearest.map(detailColumn), ...data.metadata.slice(0, 3).map(labelColumn)], samples);
 }
 
 // Returns the function that searches for a text. `map` is absent from the page of a batch.

@@ -29,7 +29,7 @@ const searchable = [
       return (sample) => wanted[codes[sample]];
     },
   })),
-  ...["status", "mosaic", "novel_at", "nearest_genome"].filter((column) => column in data.details).map((column) => ({
+  ...["status", "mosaic", "novel_at", "batch_clone", "nearest_genome"].filter((column) => column in data.details).map((column) => ({
     column,
     title: headingOf(column),
     testFor(text) {

@@ -27,7 +27,7 @@ function sampleLink(sample) {
 function clusterLink(name) {
   if (!clusters.has(name)) return name ?? "";
   const { grouping, code } = clusters.get(name);
-  return link(address("cluster", name), swatch(grouping.colours[code] ?? NO_LABEL), name);
+  return Object.assign(link(address("cluster", name), swatch(grouping.colours[code] ?? NO_LABEL), shortened(name, 130)), { title: name });
 }
 
 // A <select> among items that have a title. `chosen` reads and sets the item.

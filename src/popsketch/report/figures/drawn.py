@@ -51,11 +51,22 @@ def _from_projection(rows: Rows, mapped: np.ndarray) -> list[Figure]:
     centred -= centred.mean(axis=0)
     gram = centred @ centred.T
     squares = np.maximum(gram.diagonal() + gram.diagonal()[:, None] - 2 * gram, 0)
-    colouring = results.leading or results.levels[0]
-    return [
-        map_figure(results, colouring, file, mapped, *principal_axes(centred, gram)),
-        distances_figure(rows, squares),
-    ]
+    axes, shares = principal_axes(centred, gram)
+    if len(rows.samples) == len(file.samples):
+        by_name = np.argsort(rows.samples)
+        mapped, scores = rows.samples[by_name], (centred @ axes.T)[by_name]
+    else:
+        mapped, scores = _scores(file, results.rows_of(file.samples), mapped, axes)
+    return [map_figure(results, mapped, scores, shares), distances_figure(rows, squares)]
+
+
+def _scores(
+    file: VectorFile, held: np.ndarray, wanted: np.ndarray, axes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the wanted samples that the file holds, and their places along the axes."""
+    chosen = np.isin(held, wanted)
+    parts = [(values @ axes.T)[chosen[some]] for some, values in file.batches()]
+    return held[chosen], np.vstack(parts)
 
 
 def write_figures(folder: Path, figures: dict[str, Figure]) -> None:

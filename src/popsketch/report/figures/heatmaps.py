@@ -12,7 +12,14 @@ from popsketch.core.trees import Tree
 from popsketch.methods.flat.points import all_squares
 from popsketch.report.colours import SOFT, shades
 from popsketch.report.figures.figure import MARGIN, TOP, Figure
-from popsketch.report.figures.rows import NAMES_LEFT, RowPanel, Rows, branches, heading_room
+from popsketch.report.figures.rows import (
+    NAMES_LEFT,
+    RowPanel,
+    Rows,
+    branches,
+    heading_room,
+    telling,
+)
 from popsketch.report.figures.shapes import Group, Lines, Picture, Shape, Text, shortened
 from popsketch.store.vector_file import VectorFile
 
@@ -72,7 +79,7 @@ def values_figure(rows: Rows, file: VectorFile, is_presence: bool) -> Figure:
 
 def _panel(rows: Rows, room_above: float) -> RowPanel:
     results = rows.results
-    strips = [*results.levels, *filter(None, [results.strains])]
+    strips = telling([*results.levels, *filter(None, [results.strains])], rows)
     top = TOP + max(heading_room(strips), room_above)
     return RowPanel(rows, strips, top, min(690, 30 * len(rows.samples)), _TREE_RIGHT, _STRIP_WIDTH)
 
@@ -119,7 +126,7 @@ def _column_marks(panel: RowPanel, tree: Tree, titles: list[str]) -> Group:
         x = panel.strips_right + (place + 0.5) * step
         return x, panel.top - 3 - (1 - depth) * (_COLUMN_TREE - 6)
 
-    paths = [[at for corner in path for at in point(*corner)] for path in branches(tree)[0]]
+    paths = [[at for corner in path for at in point(*corner)] for path in branches(tree).paths]
     y = panel.top + panel.height + 4
     names = (
         Text(point(0, place)[0], y, shortened(title, 100, 10), 10, "end", upwards=True)

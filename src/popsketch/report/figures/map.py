@@ -8,9 +8,7 @@ from popsketch.report.colours import LINE, SOFT
 from popsketch.report.figures.figure import MARGIN, TOP, WIDTH, Figure, draw_key
 from popsketch.report.figures.shapes import Dot, Group, Lines, Shape, Text
 from popsketch.report.findings import counted, sample_noun
-from popsketch.report.labelling import Labelling
 from popsketch.report.results import Results
-from popsketch.store.vector_file import VectorFile
 
 _COMPONENTS = 6
 _LEFT, _HEIGHT, _PADDING = 34, 520, 0.05
@@ -32,17 +30,11 @@ def principal_axes(centred: np.ndarray, gram: np.ndarray) -> tuple[np.ndarray, l
 
 
 def map_figure(
-    results: Results,
-    colouring: Labelling,
-    file: VectorFile,
-    samples: np.ndarray,
-    axes: np.ndarray,
-    shares: list[float],
+    results: Results, mapped: np.ndarray, scores: np.ndarray, shares: list[float]
 ) -> Figure:
-    """Of those of `samples` that were projected."""
-    places = _places(results, file, samples, axes)
-    mapped = samples[~np.isnan(places[:, 0])]
-    places = places[~np.isnan(places[:, 0])]
+    colouring, low, high = results.leading or results.levels[0], scores.min(0), scores.max(0)
+    spans = np.where(high > low, high - low, 1)
+    places = 0.5 + (1 - 2 * _PADDING) * (scores - (low + high) / 2) / spans
     width = WIDTH - MARGIN - _LEFT
     points = places[:, :2] * (width, -_HEIGHT) + (_LEFT, TOP + _HEIGHT)
     drawn = _thinned(points, colouring.codes[mapped])
@@ -69,22 +61,6 @@ def map_figure(
         "radius": radius,
     }
     return Figure("map", "Map", subtitle, height + 6, shapes, layout)
-
-
-def _places(
-    results: Results, file: VectorFile, samples: np.ndarray, axes: np.ndarray
-) -> np.ndarray:
-    """From 0 to 1 along each axis; NaN for a sample that the file lacks."""
-    scores = np.full((len(results.names), len(axes)), np.nan)
-    rows = results.rows_of(file.samples)
-    wanted = np.isin(rows, samples)
-    for some, values in file.batches():
-        chosen = wanted[some]
-        scores[rows[some][chosen]] = (values if chosen.all() else values[chosen]) @ axes.T
-    scores = scores[samples]
-    low, high = np.nanmin(scores, axis=0), np.nanmax(scores, axis=0)
-    spans = np.where(high > low, high - low, 1)
-    return 0.5 + (1 - 2 * _PADDING) * (scores - (low + high) / 2) / spans
 
 
 def _thinned(points: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -6,14 +6,23 @@ import numpy as np
 
 from popsketch.report.colours import INK, NO_LABEL, SOFT
 from popsketch.report.figures.figure import MARGIN, TOP, WIDTH, Figure, draw_key
-from popsketch.report.figures.shapes import Box, Dot, Group, Lines, Shape, Text, text_width
+from popsketch.report.figures.shapes import (
+    Box,
+    Dot,
+    Group,
+    Lines,
+    Shape,
+    Text,
+    shortened,
+    text_width,
+)
 from popsketch.report.findings import counted
 from popsketch.report.labelling import Labelling
 from popsketch.report.networks import Network
 from popsketch.report.results import Results
 from popsketch.report.scales import CLASSES, GRADES
 
-_MOST_SHOWN, _MOST_HEIGHT = 30, 760
+_MOST_SHOWN, _MOST_HEIGHT = 30, 1000
 _UNIT, _RADIUS, _BORDER, _HEADING = 36, 7, 14, 18
 _ROOM, _GAP, _WASH = WIDTH - 2 * MARGIN, 8, "#f6f8fa"
 
@@ -29,7 +38,7 @@ class _Panel(NamedTuple):
     def of(cls, network: Network) -> Self:
         across, down = max(network.x) - min(network.x), max(network.y) - min(network.y)
         unit = min(_UNIT, (_ROOM - 2 * _BORDER) / across, 560 / (down or 1))
-        heading = f"{network.cluster} ({len(network.genomes):,})"
+        heading = f"{shortened(network.cluster, 200, 11)} ({len(network.genomes):,})"
         width = max(unit * across, text_width(heading, 11, True)) + 2 * _BORDER
         return cls(network, heading, unit, width, unit * down + 2 * _BORDER + _HEADING)
 
@@ -62,7 +71,9 @@ def outbreaks_figure(results: Results, snps: int, networks: list[Network]) -> Fi
     clusters = len(results.thresholds[snps].labels)
     which = counted(clusters, "cluster")
     subtitle = f"{len(shapes)} of {which}, largest first" if len(shapes) < clusters else which
-    subtitle += ", as minimum spanning trees. Numbers on links are SNPs; lengths are not to scale."
+    subtitle += (
+        ", as minimum spanning trees. Numbers are SNPs, where they fit; lengths are not to scale."
+    )
     subtitle += " Hollow: a fitted genome." * results.about["is_batch"]
     if colouring:
         key, bottom = draw_key(colouring, np.array(rows), bottom + 8)

@@ -1,22 +1,29 @@
 """What the tree and the heatmaps share: a sample a row, beside a tree and strips of colour."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from popsketch.core.trees import Tree, prune
-from popsketch.report.colours import INK, NO_LABEL, SOFT
+from popsketch.report.colours import INK, LINE, NO_LABEL, SOFT
 from popsketch.report.figures.figure import MARGIN, WIDTH, draw_key, evenly_spaced
 from popsketch.report.figures.shapes import Box, Group, Lines, Shape, Text, shortened, text_width
 from popsketch.report.findings import counted, sample_noun
-from popsketch.report.labelling import NONE, Labelling
+from popsketch.report.labelling import Labelling
 from popsketch.report.results import Results
 
 NAMES_LEFT = WIDTH - 130
 _NAMED_ROW = 11  # the least height of a row whose name is written
 _LONGEST_HEADING = 110
+
+
+class Branches(NamedTuple):
+    paths: list[list[tuple[float, float]]]  # of (depth from 0 to 1, place among the tips)
+    tips: list[float]  # their depths, in order
+    deepest: float  # the length that depth 1 stands for
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,10 @@ class Rows:
             tree = prune(tree, {tip: tip for tip in picked})
             order = tree.tip_order()
         return cls(results, tree, results.rows_of([tree.tips[tip] for tip in order]), all_tips)
+
+    @cached_property
+    def branches(self) -> Branches:
+        return branches(self.tree)
 
     @property
     def described(self) -> str:
@@ -72,12 +83,15 @@ class RowPanel:
         }
 
     def shapes(self) -> list[Shape]:
-        reach = self.strips_left - 4 - MARGIN
+        reach, lines = self.strips_left - 4 - MARGIN, self.rows.branches
         paths = [
             [at for depth, place in path for at in (MARGIN + depth * reach, self._y(place))]
-            for path in branches(self.rows.tree)[0]
+            for path in lines.paths
         ]
         body: list[Shape] = [Lines(paths, INK, 1 if self.step > 3 else 0.6)]
+        if self.step >= _NAMED_ROW:  # leads the eye from each tip to its name
+            ends = ((MARGIN + depth * reach, self._y(at)) for at, depth in enumerate(lines.tips))
+            body.append(Lines([(x + 2, y, self.strips_left - 2, y) for x, y in ends], LINE, 0.6))
         headings: list[Shape] = []
         for number, strip in enumerate(self.strips):
             x, title = self.strips_left + number * self.strip_width, _heading(strip)
@@ -119,22 +133,23 @@ class RowPanel:
         return shapes
 
 
-def with_labels(strips: list[Labelling], rows: Rows) -> list[Labelling]:
-    return [strip for strip in strips if (strip.codes[rows.samples] != NONE).any()]
+def telling(strips: list[Labelling], rows: Rows) -> list[Labelling]:
+    """Less those that say nothing, being one colour or none from top to bottom."""
+    return [strip for strip in strips if np.ptp(strip.codes[rows.samples])]
 
 
 def heading_room(strips: list[Labelling]) -> float:
     return 8 + max((text_width(_heading(strip), 11) for strip in strips), default=0)
 
 
-def branches(tree: Tree) -> tuple[list[list[tuple[float, float]]], float]:
-    """Paths of (depth from 0 to 1, place among the tips), and the length that depth 1 is."""
+def branches(tree: Tree) -> Branches:
     depth = [0.0] * len(tree.parent)
     for node in reversed(range(len(depth) - 1)):
         depth[node] = depth[tree.parent[node]] + max(0.0, tree.length[node])
     deepest = max(depth)
     depth = [value / (deepest or 1) for value in depth]
-    place = {tip: float(rank) for rank, tip in enumerate(tree.tip_order())}
+    order = tree.tip_order()
+    place = {tip: float(rank) for rank, tip in enumerate(order)}
     paths = []
     for node, children in enumerate(tree.children()):
         if children:
@@ -143,7 +158,7 @@ def branches(tree: Tree) -> tuple[list[list[tuple[float, float]]], float]:
             ]
             paths += [arms[0] + arms[-1][::-1], *arms[1:-1]]
             place[node] = (place[children[0]] + place[children[-1]]) / 2
-    return paths, deepest
+    return Branches(paths, [depth[tip] for tip in order], deepest)
 
 
 def _heading(strip: Labelling) -> str:

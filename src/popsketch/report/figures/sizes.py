@@ -3,7 +3,7 @@
 from popsketch.report.colours import INK, SOFT
 from popsketch.report.figures.figure import MARGIN, TOP, WIDTH, Figure
 from popsketch.report.figures.shapes import Box, Group, Shape, Text, text_width
-from popsketch.report.findings import counted, doubts_of, sample_noun
+from popsketch.report.findings import NEW, counted, doubts_of, sample_noun
 from popsketch.report.labelling import Labelling
 from popsketch.report.results import Results
 
@@ -25,7 +25,8 @@ def sizes_figure(results: Results) -> Figure:
         ]
     subtitle = (
         f"Each bar is {counted(len(results.passed), sample_noun(results.about))}. Dark grey: "
-        "clusters too small to draw. Pale: in no cluster. Underlined: unstable or diffuse."
+        "clusters too small to draw. Pale: in no cluster. "
+        f"Underlined: {'new' if results.about['is_batch'] else 'unstable or diffuse'}."
     )
     height = TOP + len(results.groupings) * _STEP + 2
     return Figure("sizes", "Cluster sizes", subtitle, height, shapes)
@@ -39,12 +40,12 @@ def _bar(results: Results, grouping: Labelling, top: float) -> list[Shape]:
         if (width := size * unit) < _NARROWEST:
             break
         parts: list[Shape] = [Box(x, top, width - 1, _BAR, colour)]
-        fitting = (
-            text for text in (f"{name} ({size:,})", name) if text_width(text, 11) < width - 4
-        )
+        first, joined, _ = name.partition("+")
+        forms = (f"{name} ({size:,})", name, f"{first}{joined and '+…'}")
+        fitting = (text for text in forms if text_width(text, 11) < width - 4)
         if label := next(fitting, None):
             parts.append(Text(x + width / 2, top + _BAR / 2, label, 11, "middle", _ink_on(colour)))
-        if doubts_of(results.summary.get(name, {})):
+        if name.startswith(NEW) or doubts_of(results.summary.get(name, {})):
             parts.append(Box(x, top + _BAR + 1, width - 1, 3, INK))
         shapes.append(Group("cluster", parts, name))
         x += width

@@ -8,9 +8,8 @@ from popsketch.report.figures.rows import (
     NAMES_LEFT,
     RowPanel,
     Rows,
-    branches,
     heading_room,
-    with_labels,
+    telling,
 )
 from popsketch.report.figures.shapes import Lines, Shape, Text
 from popsketch.report.results import Results
@@ -23,12 +22,12 @@ _STRIP_WIDTH = 18
 
 def tree_figure(results: Results, shown: ShownTree) -> Figure:
     rows = Rows.along(results, shown.tree, MOST_TIPS)
-    strips = with_labels([*results.groupings, *results.metadata[:_MOST_METADATA_STRIPS]], rows)
+    strips = telling([*results.groupings, *results.metadata[:_MOST_METADATA_STRIPS]], rows)
     top, height = TOP - 10 + heading_room(strips), min(760, 18 * len(rows.samples))
     left = NAMES_LEFT - len(strips) * _STRIP_WIDTH
     panel = RowPanel(rows, strips, top, height, left, _STRIP_WIDTH)
     shapes = panel.shapes()
-    if shown.unit is not None and (deepest := branches(rows.tree)[1]):
+    if shown.unit is not None and (deepest := rows.branches.deepest):
         shapes += _scale_bar(deepest, left - 4 - MARGIN, shown.unit, top + height + 14)
     keys, bottom = panel.keys(top + height + 30)
     subtitle = f"{rows.described}."
