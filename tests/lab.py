@@ -1,9 +1,9 @@
 """A small collection with a lab's sheet, whose right answers are known."""
 
+import csv
+
 from genomes import HOSTILE_NAMES, KEPT_NAMES, lineages, write_fasta
 from runs import run_here
-
-from popsketch.core.tables import write_table
 
 ODD_NAMES = [*KEPT_NAMES, *HOSTILE_NAMES]
 LINEAGES = {"P1": [f"a{at:02}" for at in range(30)], "P2": ODD_NAMES, "P3": ["c4", "c14", "c44"]}
@@ -24,7 +24,8 @@ def run_lab(folder):
     genomes = lineages((30, 20, 3), apart=150).values()
     population = dict(zip(NAMES, genomes, strict=True)) | {"void": "N" * 1500}
     rows = [sheet_row(at, name) for at, name in enumerate(NAMES)]
-    write_table(folder / "sheet.csv", HEADER, rows)
+    with open(folder / "sheet.csv", "w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([HEADER, *rows])
     alignment, out = write_fasta(folder / "in.fa", population), folder / "out"
     run_here(alignment, out, report=True, metadata=folder / "sheet.csv", columns=HEADER[1:-1])
     return out

@@ -15,8 +15,8 @@ from popsketch.store.sample_bits import sample_counts
 MOST_SNPS = 100  # of a cluster
 _WRONG_SHARE = 0.05  # of the members that may lack a base; as many other genomes may have it
 _CALLED_SHARE = 0.8
-_MOST_CANDIDATES = 1000
-_MOST_TOGETHER, _SMALLEST_TOGETHER = 12, 5
+_MOST_CANDIDATES = 500
+_MOST_TOGETHER, _SMALLEST_TOGETHER = 30, 5
 _COMPARED_MEMBERS, _COMPARED_OTHERS = 256, 24
 _BLOCK = 256  # genomes at a time, so that memory stays small
 
@@ -33,13 +33,15 @@ class MarkerSearch:
     """A *code* is a base XOR the locus's commonest base, as `Calls` holds it."""
 
     def __init__(self, calls: Calls) -> None:
-        self._calls, self._bits = calls, calls.bits
+        self._calls, self._bits = calls, np.ascontiguousarray(calls.bits)
         self._carriers = _code_counts(calls.bits)[:, : len(calls.site)]
         self._called = self._carriers.sum(axis=0)
-        codes, loci = np.nonzero((self._carriers >= 2) & (self._carriers < self._called))
-        order = np.argsort(self._carriers[codes, loci], kind="stable")
-        self._code, self._locus = codes[order], loci[order]
-        self._totals = self._carriers[self._code, self._locus]
+        alleles = np.flatnonzero((self._carriers >= 2) & (self._carriers < self._called))
+        totals = self._carriers.take(alleles)
+        # The narrowest type that holds them sorts quickest.
+        order = np.argsort(totals.astype(np.min_scalar_type(len(calls.bits))), kind="stable")
+        self._code, self._locus = np.divmod(alleles[order], max(1, len(calls.site)))
+        self._totals = totals[order]
 
     def markers(self, members: np.ndarray) -> Markers | None:
         if not 2 <= len(members) < len(self._bits):
@@ -87,7 +89,9 @@ class MarkerSearch:
             some = self._bits[_spread(alike, _COMPARED_OTHERS)]
             unlike = ((some[:, LOW] ^ low) | (some[:, HIGH] ^ high)) & ~some[:, MISSING] & shared
             lacking = sample_counts(unlike, np.ones(len(some), bool))
-            if not lacking[locus := int(lacking.argmax())]:
+            locus, steps = int(lacking.argmax()), _MOST_TOGETHER - len(chosen)
+            # No later SNP will rule out more genomes than this one.
+            if steps * lacking[locus] / len(some) * len(alike) <= max(0, len(alike) - allowed - 1):
                 break
             tile, bit = divmod(locus, 64)
             code = (int(low[tile]) >> bit & 1) | (int(high[tile]) >> bit & 1) << 1
@@ -99,9 +103,12 @@ class MarkerSearch:
         return self._described(loci, codes, *self._tally(members, loci, codes), alone=False)
 
     def _codes_at(self, genomes: np.ndarray, loci: np.ndarray) -> np.ndarray:
-        planes = self._bits.view(np.uint8)[genomes[:, None], :, loci >> 3]
-        planes = planes >> (loci & 7).astype(np.uint8)[:, None] & 1
-        return planes[..., MISSING] * NO_CALL | planes[..., LOW] | planes[..., HIGH] << 1
+        flat, plane_bytes = self._bits.view(np.uint8).ravel(), 8 * self._bits.shape[2]
+        at, shift = 3 * plane_bytes * genomes[:, None] + (loci >> 3), (loci & 7).astype(np.uint8)
+        missing, low, high = (
+            flat[plane * plane_bytes :].take(at) >> shift & 1 for plane in (MISSING, LOW, HIGH)
+        )
+        return missing * NO_CALL | low | high << 1
 
     def _tally(
         self, members: np.ndarray, loci: np.ndarray, codes: np.ndarray

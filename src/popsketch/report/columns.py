@@ -16,8 +16,11 @@ def read_rows(path: Path) -> Iterator[list[str]]:
     """The header and then each row; nothing if the run did not write this table."""
     if path.exists():
         with open(path, encoding="utf-8", newline="") as stream:
-            for row in csv.reader(stream, delimiter="," if path.suffix == ".csv" else "\t"):
-                yield [*map(original_text, row)] if "'" in "".join(row) else row
+            # Only an apostrophe can mark a changed cell, and most tables have none.
+            is_changed = any("'" in text for text in iter(lambda: stream.read(1 << 20), ""))
+            stream.seek(0)
+            rows = csv.reader(stream, delimiter="," if path.suffix == ".csv" else "\t")
+            yield from ([*map(original_text, row)] for row in rows) if is_changed else rows
 
 
 def read_columns(path: Path) -> Columns:

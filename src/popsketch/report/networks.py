@@ -9,9 +9,9 @@ from popsketch.report.columns import read_records
 from popsketch.report.labelling import NONE
 from popsketch.report.results import Results
 
-MOST_GENOMES = 2000  # in one network
+MOST_GENOMES = 5000  # in one network
 _MOST_IN_ALL = 30_000  # at one threshold; the smallest clusters are left out first
-_CLEARANCE = 0.55  # between two branches' genomes, where the shortest link is 1 long
+_CLEARANCE = 0.75  # between two branches' genomes, where the shortest link is 1 long
 _WIDEST_FAN = 2.4  # radians
 
 Links = dict[str, list[tuple[str, int]]]
@@ -95,7 +95,7 @@ def _places(linked: list[int], snps: list[int]) -> tuple[list[float], list[float
         if branches[above] > 1:
             length = max(length, _CLEARANCE / wedge)
         angle, narrowest = free[node] + wedge / 2, wedge / leaves[node]
-        fan = min(_WIDEST_FAN, 0.6 * leaves[node])
+        fan = min(_WIDEST_FAN, 0.75 * leaves[node])
         if not has_grandchild[node] and branches[node] > 1 and fan > wedge:
             # Better one long link to a wide fan of leaves than a long link to each.
             length = max(length, _CLEARANCE / narrowest)

@@ -27,6 +27,15 @@ _SCRIPTS = (
     *("data", "widgets", "table", "plot", "saving", "rows", "map", "network", "timeline"),
     *("agreement", "clusters", "search", "samples", "cards", "main"),
 )
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_HERE / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+# Compiled on import, which under `popsketch run` is done long before the report's turn.
+_PAGE, _METHODS = map(_TEMPLATES.get_template, ("report.html", "methods.html"))
 
 
 def write_page(
@@ -37,14 +46,7 @@ def write_page(
     figures: dict[str, Figure],
     data: dict[str, Any],
 ) -> None:
-    templates = Environment(
-        loader=FileSystemLoader(_HERE / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("report.html").render(
+    page = _PAGE.render(
         about=results.about,
         results=results,
         found=findings(results.folder, results.about, results.columns),
@@ -53,6 +55,7 @@ def write_page(
         reference=user_tables.reference and user_tables.reference.name,
         metrics=[*read_records(results.folder / "metrics.tsv")],
         tree=tree,
+        methods=_METHODS,
         figures=figures,
         data=data,
         noun=sample_noun(results.about),

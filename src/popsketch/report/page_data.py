@@ -1,6 +1,8 @@
 """The data that the page's script reads. It is bounded, whatever the size of the run."""
 
 from collections import defaultdict
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -129,17 +131,13 @@ def _clusters(
 
 
 def _defining_snps(results: Results) -> dict[str, Any]:
-    snps = defaultdict(list)
-    for row in read_records(results.folder / "defining_snps.tsv"):
-        snps[row["cluster"]].append(row)
-    found = {}
-    for cluster, rows in snps.items():
-        alone = rows[0]["marks"] == "alone"
-        shown = rows[:_MOST_DEFINING_SNPS] if alone else rows
-        cells = [
-            [row[key] for key in ("site", "base", "sensitivity", "specificity")] for row in shown
-        ]
-        found[cluster] = {"count": len(rows), "alone": alone, "rows": cells}
+    lines, found = read_rows(results.folder / "defining_snps.tsv"), {}
+    next(lines, None)
+    for cluster, own in groupby(lines, itemgetter(0)):
+        rows = [*own]
+        alone = rows[0][-1] == "alone"
+        shown = [row[1:5] for row in (rows[:_MOST_DEFINING_SNPS] if alone else rows)]
+        found[cluster] = {"count": len(rows), "alone": alone, "rows": shown}
     return found
 
 

@@ -24,7 +24,7 @@ function briefColumn(labelling, at) {
       bar.append(element("span"));
       Object.assign(bar.lastChild.style, { width: `${(100 * count) / known}%`, background: colourOf(text) });
     }
-    const share = (count) => (count === known ? 100 : Math.min(99, Math.max(1, Math.round((100 * count) / known))));
+    const share = (count) => (count === known ? 100 : Math.min(99, Math.round((100 * count) / known)) || "<1");
     const named = commonest.slice(0, labelling.kind === "grades" ? 3 : 2);
     const parts = named.flatMap(([text, count]) => [shortened(text, 130), element("small", {}, ` ${share(count)}%  `)]);
     return known ? element("span", { title: words(row) }, ...parts, bar) : "";

@@ -18,6 +18,7 @@ WIDTH, MARGIN, TOP = 1000, 12, 58  # TOP is where the room under the title begin
 KEY_LINE = 19
 _MOST_KEY_STEPS = 8
 _KEY_INDENT = 135
+_BAND = 32  # rows of pixels, few enough to stay in the cache
 _DOTS_PER_METRE = 11_811  # 300 an inch, at which a figure is 17 cm wide
 
 
@@ -54,14 +55,17 @@ class Figure:
 
 def _png(image: Image.Image) -> bytes:
     """Pillow's writer tries five filters on each row, and so takes five times as long."""
-    pixels = np.frombuffer(image.tobytes(), np.uint8).reshape(image.height, -1)
-    rows = np.empty((image.height, 1 + pixels.shape[1]), np.uint8)
-    rows[:, 0], rows[0, 1:] = 2, pixels[0]  # filter 2: each row less the one above
-    np.subtract(pixels[1:], pixels[:-1], out=rows[1:, 1:])
+    # A row starts with its filter, 0 for none: that is the padding after the row before it.
+    deflate, stride = isal_zlib.compressobj(1), 3 * image.width + 1
+    parts = [deflate.compress(b"\0")]
+    for top in range(0, image.height, _BAND):
+        bottom = min(top + _BAND, image.height)
+        rows = image.crop((0, top, image.width, bottom)).tobytes("raw", "RGB", stride)
+        parts.append(deflate.compress(rows[:-1] if bottom == image.height else rows))
     chunks = (
         b"IHDR" + struct.pack(">2I5B", *image.size, 8, 2, 0, 0, 0),
         b"pHYs" + struct.pack(">2IB", _DOTS_PER_METRE, _DOTS_PER_METRE, 1),
-        b"IDAT" + isal_zlib.compress(rows.data, 1),
+        b"IDAT" + b"".join([*parts, deflate.flush()]),
         b"IEND",
     )
     return b"\x89PNG\r\n\x1a\n" + b"".join(

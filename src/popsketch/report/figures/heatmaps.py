@@ -39,7 +39,7 @@ def distances_figure(rows: Rows, squares: np.ndarray) -> Figure:
     figure = _heatmap(panel, steps, _NEAR_TO_FAR, ("Distance", "0", f"{farthest:.3g}"), 0)
     triangle = steps[np.tri(len(steps), k=-1, dtype=bool)]
     hover = {"step": farthest / (_MISSING - 1), "steps": base64.b64encode(triangle.data).decode()}
-    subtitle = f"Euclidean distances between the projected vectors of {rows.described}."
+    subtitle = f"Euclidean distances in the projection, for {rows.described}."
     named: dict[str, Any] = {"name": "distances", "title": "Distances", "subtitle": subtitle}
     return replace(figure, **named, layout=figure.layout | hover)
 

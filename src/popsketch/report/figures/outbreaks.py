@@ -22,7 +22,7 @@ from popsketch.report.networks import Network
 from popsketch.report.results import Results
 from popsketch.report.scales import CLASSES, GRADES
 
-_MOST_SHOWN, _MOST_HEIGHT = 30, 1000
+_MOST_SHOWN, _MOST_HEIGHT, _LEGIBLE = 30, 1000, 300
 _UNIT, _RADIUS, _BORDER, _HEADING = 36, 7, 14, 18
 _ROOM, _GAP, _WASH = WIDTH - 2 * MARGIN, 8, "#f6f8fa"
 
@@ -53,7 +53,8 @@ def outbreaks_figure(results: Results, snps: int, networks: list[Network]) -> Fi
     colouring = outbreak_colouring(results)
     shapes: list[Shape] = []
     bottom, rows = float(TOP - _GAP), []
-    for line in _lines([*map(_Panel.of, networks[:_MOST_SHOWN])]):
+    legible = [network for network in networks if len(network.genomes) <= _LEGIBLE] or networks
+    for line in _lines([*map(_Panel.of, legible[:_MOST_SHOWN])]):
         x, top, height = float(MARGIN), bottom + _GAP, max(panel.height for panel in line)
         if shapes and top + height > _MOST_HEIGHT:
             break
@@ -70,11 +71,13 @@ def outbreaks_figure(results: Results, snps: int, networks: list[Network]) -> Fi
         bottom = top + height
     clusters = len(results.thresholds[snps].labels)
     which = counted(clusters, "cluster")
-    subtitle = f"{len(shapes)} of {which}, largest first" if len(shapes) < clusters else which
-    subtitle += (
-        ", as minimum spanning trees. Numbers are SNPs, where they fit; lengths are not to scale."
-    )
-    subtitle += " Hollow: a fitted genome." * results.about["is_batch"]
+    if len(shapes) < clusters:
+        limit = f" of up to {_LEGIBLE} genomes" * (len(legible) < len(networks))
+        which = f"Of {which}, the {len(shapes)} largest{limit}"
+    subtitle = f"{which}, as minimum spanning trees. Numbers are SNPs; lengths are not to scale."
+    if results.about["is_batch"]:
+        shapes.append(Text(MARGIN, bottom + 14, "Hollow circles are fitted genomes.", 11))
+        bottom += 18
     if colouring:
         key, bottom = draw_key(colouring, np.array(rows), bottom + 8)
         shapes.append(key)
