@@ -1,6 +1,6 @@
 """How well and how fast popsketch takes reads, made from ma616's assemblies.
 
-The inputs are made once, in about six minutes, and kept in the work folder (3 GB).
+The inputs are made once, in about six minutes, and kept in the work folder (4 GB).
 """
 
 import argparse
@@ -56,16 +56,13 @@ def halves(sets: ReadSets, cores: int) -> None:
     genomes = {name: [sets.assembly(name)] for name in sets.genomes}
     out = _popsketch("run", _sheet(sets.work, genomes), out=sets.work / "whole", cores=cores)
     whole, snps = _rows(out / "clusters.csv"), _distances(out)
-    near = (snps <= _NEAR) & (snps > 0)
+    near = np.triu((snps <= _NEAR) & (snps > 0))
     for depth in DEPTHS:
         sheet = _sheet(sets.work, genomes | {n: sets.illumina(n, depth) for n in sets.names})
         out = _popsketch("run", sheet, out=sets.work / "half", cores=cores)
         half, found_snps = _rows(out / "clusters.csv"), _distances(out)
-        print(
-            f"{depth}x: {near.sum() // 2} pairs within {_NEAR} SNPs keep "
-            f"{found_snps[near].sum() / snps[near].sum():.1%} of them, "
-            f"and none gains over {(found_snps - snps)[near].max()}"
-        )
+        changes = Counter(np.sort((found_snps - snps)[near]).tolist())
+        print(f"{depth}x: pairs within {_NEAR} SNPs, by their change in distance: {dict(changes)}")
         for column in _COLUMNS:
             found = compare([half[n][column] for n in whole], [whole[n][column] for n in whole])
             print(f"{depth}x, {column}: ARI {found.ari:.3f} on {found.classes} clusters")
@@ -112,14 +109,17 @@ def speed(sets: ReadSets, cores: int) -> None:
 
 
 def depths(sets: ReadSets, cores: int) -> None:
-    """One genome of `popsketch simulate`, at 100x and at 500x."""
+    """The cost of one deep sample: from `popsketch simulate`, and with nanopore-like errors."""
+    cases = {f"2% errors {depth}x": sets.nanopore(sets.names[0], depth)[0] for depth in (30, 100)}
     for depth in (100, 500):
-        folder, out = sets.work / f"depth-{depth}", sets.work / "deep"
+        folder = sets.work / f"depth-{depth}"
         if not (folder / "truth.tsv").exists():
             recipe = f"--samples 1 --lineages 1 --formats reads --depth {depth}".split()
             _timed([[_POPSKETCH, "simulate", "-o", folder, *recipe]], 1)
-        cost = _timed_run(folder / "reads", out, cores)
-        print(f"{depth}x: {cost.cpu_seconds:.1f} CPU seconds, largest job {cost.peak_mb:,.0f} MB")
+        cases[f"Simulated pairs {depth}x"] = folder / "reads"
+    for case, reads in cases.items():
+        cost = _timed_run(reads, sets.work / "deep", cores)
+        print(f"{case}: {cost.cpu_seconds:.1f} CPU seconds, largest job {cost.peak_mb:,.0f} MB")
 
 
 def _from_own_assembly(placed: Path, names: list[str]) -> str:

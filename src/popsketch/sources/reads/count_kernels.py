@@ -1,35 +1,28 @@
-"""The kernels that count the k-mers of reads, for an odd k.
+"""The kernels that count the k-mers of reads, for an odd k, in a table of `kernels.spelling`.
 
-As for assemblies, k-mers are spelt out in one packed string in order of first sight, a k-mer's
-row is the position where it starts, and the bits of `starts` say which positions are rows. After
-one look-up, a read is compared with the string 32 bases at a time. The rows that it matches lie
-together, so counting them takes two writes: `steps` holds each row's count less the one before.
-
-A slot of the hash index holds a row above TAG_BITS of the hash. Only a k-mer's flanks are hashed,
-so a new k-mer passes the other alleles of its site on the way to its slot, and notes them.
+The rows that a read matches lie together, so counting them takes two writes: `steps` holds each
+row's count less the one before. Only a k-mer's flanks are hashed, so a new k-mer passes the other
+alleles of its site on the way to its slot, and notes them.
 """
 
 import numpy as np
 
-from popsketch.kernels.bases import leading_zeros, low_bits, overlay, reverse_complement, window
-from popsketch.kernels.bits import mix64, prefetch, trailing_zeros
+from popsketch.kernels.bases import low_bits, overlay, window
+from popsketch.kernels.bits import mix64, prefetch
 from popsketch.kernels.jit import inline, kernel
+from popsketch.kernels.spelling import (
+    TAG_BITS,
+    home_slot,
+    kmer_at,
+    next_slot,
+    opposite_strand,
+    rows_matched,
+    slot_entry,
+)
 
-TAG_BITS = 6
-FIRST_ROW = 64  # leaves room to look back, and keeps 0 for an empty slot
 LAST_ROW, KMERS, ALLELES = range(3)  # the cells of a table's `sizes`
 _BLOCK = 64  # stretches whose memory is fetched together
 _AHEAD = 16  # new k-mers whose slots are fetched before they are needed
-
-
-@inline
-def _kmer_at(string: np.ndarray, position: int, k: int) -> np.uint64:
-    return window(string, 2 * position) & low_bits(2 * k)
-
-
-@inline
-def _opposite(kmer: np.uint64, k: int) -> np.uint64:
-    return reverse_complement(kmer) >> np.uint64(64 - 2 * k)
 
 
 @inline
@@ -39,70 +32,38 @@ def _flanks(kmer: np.uint64, k: int) -> np.uint64:
 
 @inline
 def _site_hash(kmer: np.uint64, k: int) -> np.uint64:
-    return mix64(min(_flanks(kmer, k), _flanks(_opposite(kmer, k), k)))
-
-
-@inline
-def _home(slots: np.ndarray, hashed: np.uint64) -> int:
-    return int(np.int64(hashed >> np.uint64(TAG_BITS))) & (len(slots) - 1)
+    return mix64(min(_flanks(kmer, k), _flanks(opposite_strand(kmer, k), k)))
 
 
 @inline
 def _find(
     kmer: np.uint64, k: int, spelling: np.ndarray, slots: np.ndarray
-) -> tuple[int, bool, int, int, int]:
+) -> tuple[int, bool, np.uint64, int, int]:
     """The k-mer's row, and whether it is spelt forward there.
 
     For a new one, row 0, then its slot, its site's first allele and the number of alleles so far.
     """
-    hashed, opposite = _site_hash(kmer, k), _opposite(kmer, k)
-    slot, first_allele, alleles = _home(slots, hashed), 0, 0
-    while slots[np.uint64(slot)]:
-        entry = np.uint64(slots[np.uint64(slot)])
+    hashed, opposite = _site_hash(kmer, k), opposite_strand(kmer, k)
+    slot, first_allele, alleles = home_slot(slots, hashed), 0, 0
+    while slots[slot]:
+        entry = np.uint64(slots[slot])
         if not (entry ^ hashed) & low_bits(TAG_BITS):
             row = int(np.int64(entry)) >> TAG_BITS
-            held = _kmer_at(spelling, row, k)
+            held = kmer_at(spelling, row, k)
             if (held == kmer) | (held == opposite):
                 return row, bool(held == kmer), slot, 0, 0
             if not (_flanks(held ^ kmer, k) and _flanks(held ^ opposite, k)):
                 first_allele, alleles = first_allele or row, alleles + 1
-        slot = (slot + 1) & (len(slots) - 1)
+        slot = next_slot(slots, slot)
     return 0, True, slot, first_allele, alleles
 
 
 @inline
 def _likely_row(slots: np.ndarray, hashed: np.uint64) -> int:
     """A guess that takes no branch, for fetching memory early."""
-    home = _home(slots, hashed)
-    entry, following = slots[np.uint64(home)], slots[np.uint64((home + 1) & (len(slots) - 1))]
+    home = home_slot(slots, hashed)
+    entry, following = slots[home], slots[next_slot(slots, home)]
     return int(np.int64(following if (entry ^ hashed) & low_bits(TAG_BITS) else entry)) >> TAG_BITS
-
-
-@inline
-def _rows_matched(
-    bases: np.ndarray,
-    base: int,
-    stop: int,
-    spelling: np.ndarray,
-    starts: np.ndarray,
-    row: int,
-    k: int,
-    forward: bool,
-) -> int:
-    """How many of the rows next to `row` the bases from `base` go on to spell."""
-    first = base
-    while True:
-        if forward:
-            spelt = window(spelling, 2 * (row + k))
-            rows = min(trailing_zeros(~window(starts, row + 1)), 32)
-        else:
-            spelt = reverse_complement(window(spelling, 2 * (row - 32)))
-            rows = leading_zeros(~(window(starts, row - 32) << np.uint64(32)))
-        matched = min(trailing_zeros(spelt ^ window(bases, 2 * base)) >> 1, rows, stop - base)
-        if matched < 32:
-            return base + matched - first
-        row += 32 if forward else -32
-        base += 32
 
 
 @kernel
@@ -131,9 +92,9 @@ def count_stretches(
             if not turn % _BLOCK:
                 block = min(_BLOCK, this_round - turn)
                 for at in range(block):
-                    kmer = _kmer_at(bases, stretches[np.uint64(turn + at), 0], k)
+                    kmer = kmer_at(bases, stretches[np.uint64(turn + at), 0], k)
                     hashes[at] = _site_hash(kmer, k)
-                    prefetch(slots, _home(slots, hashes[at]))
+                    prefetch(slots, home_slot(slots, hashes[at]))
                 for at in range(block):
                     row = _likely_row(slots, hashes[at])
                     prefetch(spelling, row >> 5)
@@ -145,10 +106,10 @@ def count_stretches(
             stop = int(np.int64(stretches[np.uint64(turn), 1]))
             gap, fetched, row = k, position, 0
             while not row and position + k <= stop:
-                kmer = _kmer_at(bases, position, k)
+                kmer = kmer_at(bases, position, k)
                 row, forward, slot, first_allele, others = _find(kmer, k, spelling, slots)
                 if row:
-                    more = _rows_matched(
+                    more = rows_matched(
                         bases, position + k, stop, spelling, starts, row, k, forward
                     )
                     lowest = row if forward else row - more
@@ -156,8 +117,7 @@ def count_stretches(
                 else:
                     lowest, more = last_row + gap, 0
                     last_row, kmers, gap = lowest, kmers + 1, 1
-                    tag = _site_hash(kmer, k) & low_bits(TAG_BITS)
-                    slots[np.uint64(slot)] = np.uint64(last_row << TAG_BITS) | tag
+                    slots[slot] = slot_entry(last_row, _site_hash(kmer, k))
                     overlay(spelling, 2 * last_row, kmer)
                     starts[np.uint64(last_row >> 6)] |= np.uint64(1) << np.uint64(last_row & 63)
                     if others:
@@ -167,7 +127,7 @@ def count_stretches(
                     # New k-mers come in stretches.
                     while fetched < min(position + _AHEAD, stop - k):
                         fetched += 1
-                        prefetch(slots, _home(slots, _site_hash(_kmer_at(bases, fetched, k), k)))
+                        prefetch(slots, home_slot(slots, _site_hash(kmer_at(bases, fetched, k), k)))
                 steps[np.uint64(lowest)] += 1
                 steps[np.uint64(lowest + more + 1)] -= 1
                 position += 1
@@ -196,7 +156,7 @@ def spell_paths(
     for seed in range(len(counts)):
         if counts[seed] < least:
             continue
-        row, forward, kmer = seed, True, _kmer_at(spelling, seed, k)
+        row, forward, kmer = seed, True, kmer_at(spelling, seed, k)
         overlay(bases, 2 * written, kmer)
         written += k
         while True:

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from popsketch.formats.assembly_fasta import Assembly
+from popsketch.kernels.spelling import FIRST_ROW, TAG_BITS
 from popsketch.sources.reads.count_kernels import (
     ALLELES,
-    FIRST_ROW,
     KMERS,
     LAST_ROW,
-    TAG_BITS,
     count_stretches,
     spell_paths,
 )
