@@ -2,7 +2,9 @@
 
 import argparse
 import logging
+import resource
 import shutil
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import chain
@@ -15,7 +17,9 @@ from popsketch.core.files import read_json
 from popsketch.core.tables import read_own_table
 from popsketch.evaluate.metrics import compare
 from popsketch.model.assign import assign
-from popsketch.model.distances import distance_square
+from popsketch.model.distances import distance_square, open_genotypes
+from popsketch.model.fit.names import Naming
+from popsketch.model.relatives import find_relatives
 from popsketch.samples.labels import read_labels
 from popsketch.settings.recipe import Recipe
 from popsketch.settings.values import merge_settings
@@ -33,6 +37,10 @@ _SIMULATED = {
     "200 x 5": Recipe(samples=1000, lineages=200, sublineages=1, sites=100_000),
     "3,000 in 30": Recipe(samples=3000, lineages=30, sites=30_000),
     "30,000 in 30": Recipe(samples=30_000, lineages=30, sites=30_000),
+}
+_LARGE = {
+    "100,000 diverse": Recipe(samples=100_000, lineages=40, sites=20_000),
+    "100,000 clonal": Recipe(samples=100_000, lineages=1, preset="clonal", sites=2_000),
 }
 # A well-separated cluster has so many members, and its nearest outsider is so many times further
 # away than they typically are from each other.
@@ -61,6 +69,15 @@ def print_strains(title: str, out: Path, truth: dict[str, str] | None) -> None:
         line += f", ARI {scores.ari:.3f}"
     counts = (f"{t['genomes']} in {t['clusters']} at {t['snps']}" for t in about["thresholds"])
     print(f"{line}; {', '.join(counts)}", flush=True)
+
+
+def print_cost(out: Path, whole: float, cores: int) -> None:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    samples, genotypes = open_genotypes(out, cores)
+    started = time.process_time()
+    find_relatives(genotypes, samples, [5, 12, 25], Naming())
+    own = time.process_time() - started
+    print(f"  reading to clusters: {whole:.0f} CPU s, {peak:.1f} GB; the pair search: {own:.0f} s")
 
 
 def separated(rows: Rows, column: str, out: Path) -> list[list[str]]:
@@ -112,7 +129,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of real data sets")
     parser.add_argument("work", type=Path, help="a folder for inputs and results")
-    parser.add_argument("--cases", nargs="+", choices=cases, default=cases)
+    parser.add_argument("--cases", nargs="+", choices=[*cases, *_LARGE], default=cases)
     parser.add_argument("--novelty", action="store_true", help="also hold genomes out; slow")
     parser.add_argument("--cores", type=int, default=2)
     args = parser.parse_args()
@@ -122,17 +139,20 @@ def main() -> None:
         out = args.work.absolute() / "strains" / "".join(filter(str.isalnum, case))
         shutil.rmtree(out, ignore_errors=True)
         truth = gpsc if case.startswith("ma616") else None
-        if case in _SIMULATED:
-            simulate(_SIMULATED[case], out / "simulated", ["alignment"])
+        if recipe := (_SIMULATED | _LARGE).get(case):
+            simulate(recipe, out / "simulated", ["alignment"])
             path = out / "simulated" / FILES["alignment"]
             truth = read_labels(out / "simulated" / TRUTH)["level_1"]
         elif case in _SNP_SETS:
             path = args.data / case / _SNP_SETS[case]
         else:
             path = ma616_assemblies(args.data, args.work / case)[0]
+        started = time.process_time()
         fitted(path, out, args.cores)
         print_strains(case, out, truth)
-        if args.novelty and case not in _SIMULATED:
+        if case in _LARGE:
+            print_cost(out, time.process_time() - started, args.cores)
+        if args.novelty and not recipe:
             print_novelty(case, path, out, args.cores)
 
 
