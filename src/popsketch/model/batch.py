@@ -107,7 +107,7 @@ class BatchLinks:
         add_to_all([self._nearest, self._close, self._related], pairs, self._genotypes.threads)
 
     def finished(self) -> Batch:
-        fitted_neighbours = self._nearest.pairs(self._rows)
+        nearest_fitted = self._nearest.pairs(self._rows)
         for pairs in pairs_among(self._genotypes, self._overlap, self._rows):
             self._add(pairs)
         together = {
@@ -120,7 +120,7 @@ class BatchLinks:
         neighbours, fitted_neighbours, new = pair_tables(
             self._genotypes,
             self._nearest.pairs(self._rows),
-            fitted_neighbours,
+            nearest_fitted,
             (higher[is_new], lower[is_new], snps[is_new]),
         )
         count = len(self._genotypes)

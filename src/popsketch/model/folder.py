@@ -73,7 +73,12 @@ def read_model(path: Path) -> Model:
         calls = Calls(**read_columns(folder / _LOCI, site=np.uint64, commonest=np.uint8), bits=bits)
         types = dict.fromkeys(PairTable._fields, np.int64)
         links = PairTable(**read_columns(folder / _LINKS, **types)) if groups else None
-        held = {"calls": calls, "reference": reference, "groups": groups, "links": links}
+        held: dict[str, Any] = {
+            "calls": calls,
+            "reference": reference,
+            "groups": groups,
+            "links": links,
+        }
         plain = {name: index[name] for name in _PLAIN_FIELDS}
         return Model(kind, index["unit"], samples, levels, supports, seconds, **held, **plain)
 

@@ -17,7 +17,7 @@ from popsketch.steps.reporting import report_batch
 
 def assign(settings: dict[str, Any], out: Path, threads: int) -> list[Path]:
     model, queries = Path(settings["model"]), Path(settings["queries"])
-    provenance = {"batch": batch_identity(settings), "versions": versions()}
+    provenance: dict[str, object] = {"batch": batch_identity(settings), "versions": versions()}
     tables = UserTables.of(settings | {"reference": None})
     with quietly():  # a bad table stops the work before it starts
         if tables.metadata:

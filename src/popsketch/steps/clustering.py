@@ -30,7 +30,7 @@ def fit_projected(
     settings: dict[str, Any], verdicts: Path, projection: Path, earlier: Naming, threads: int
 ) -> Fit:
     survey = read_survey(verdicts)
-    spec = checked_spec(settings, survey.kind, len(survey.fitted))
+    spec = checked_spec(settings, survey.kind, len(survey.fitted), survey.standard.get("sites"))
     data = load_data(open_source(verdicts.parent, survey, threads), projection, spec)
     chosen: dict[str, Any] = settings | {
         "method": chosen_method(settings, survey.kind),

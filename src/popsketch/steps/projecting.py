@@ -20,7 +20,7 @@ _SLAB_ROWS = 1024
 
 def project(settings: dict[str, Any], verdicts: Path, shard: int, shards: int, part: Path) -> None:
     survey, folder = read_survey(verdicts), verdicts.parent
-    spec = checked_spec(settings, survey.kind, len(survey.fitted))
+    spec = checked_spec(settings, survey.kind, len(survey.fitted), survey.standard.get("sites"))
     if shard == 0:
         # Before the projection is replaced.
         match_names_in(settings, verdicts)
@@ -34,7 +34,10 @@ def project(settings: dict[str, Any], verdicts: Path, shard: int, shards: int, p
 
 def add_up(settings: dict[str, Any], verdicts: Path, parts: list[Path], projection: Path) -> None:
     survey = read_survey(verdicts)
-    spec, samples = checked_spec(settings, survey.kind, len(survey.fitted)), survey.fitted
+    spec, samples = (
+        checked_spec(settings, survey.kind, len(survey.fitted), survey.standard.get("sites")),
+        survey.fitted,
+    )
     whole = describe_whole(spec, survey.k, samples, len(parts))
     sums, markers = sum_parts(map(read_part, parts), whole)
     if spec.matrix == "none" and not survey.kind.is_table:

@@ -79,7 +79,8 @@ def rough_groups(genotypes: Genotypes) -> tuple[list[np.ndarray], np.ndarray]:
     gaps = np.bitwise_count(sketch[:, MISSING]).sum(axis=1)
     # A centre with many missing calls would seem near to everything.
     complete = gaps <= 2 * np.median(gaps) + sketch.shape[2]
-    centres, usual, last_useful = [], math.isqrt(len(rows)), 0
+    centres: list[int] = []
+    usual, last_useful = math.isqrt(len(rows)), 0
     # More centres than usual are taken only while they still find whole lineages.
     while len(centres) < min(max(usual, last_useful + _PATIENCE), 4 * usual):
         centre = int(np.where(complete, distance, -1).argmax())

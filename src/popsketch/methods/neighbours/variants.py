@@ -61,7 +61,7 @@ def _variants_in(genome: np.ndarray, consensus: np.ndarray, tile: int) -> np.uin
 
 
 @inline
-def _base(genome: np.ndarray, tile: int, bit: int) -> int:
+def _base(genome: np.ndarray, tile: int, bit: int) -> np.int64:
     shift = np.uint64(bit)
     return np.int64(
         (genome[LOW, tile] >> shift & _ONE) | (genome[HIGH, tile] >> shift & _ONE) << _ONE

@@ -50,7 +50,7 @@ class SnpReference(Reference):
         sites, gaps, variable = read_sites(folder), None, None
         if GAPS_FILE in index["files"]:
             edges = read_columns(folder / GAPS_FILE, edge=np.int64)["edge"]
-            gaps = Gaps(index["genomes"], np.count_nonzero(sites.constant < VARIABLE), edges)
+            gaps = Gaps(index["genomes"], int((sites.constant < VARIABLE).sum()), edges)
         if _VARIABLE_FILE in index["files"]:
             bits = genome_column("variable_calls", np.uint64).reshape(index["genomes"], 3, -1)
             loci = read_columns(folder / _VARIABLE_FILE, site=np.uint64, commonest=np.uint8)
@@ -58,7 +58,7 @@ class SnpReference(Reference):
         return cls(KINDS[index["kind"]], sites, index["weight"], gaps, variable)
 
     def genotypes(self, fitted: Calls, threads: int = 1) -> Genotypes | None:
-        return self.gaps and snp_genotypes(self.variable or fitted, self.gaps, threads)
+        return snp_genotypes(self.variable or fitted, self.gaps, threads) if self.gaps else None
 
     def read_queries(
         self, path: Path, fitted: Calls, standard: dict[str, Any] | None, options: QueryOptions
