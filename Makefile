@@ -24,9 +24,11 @@ $(BIN)/pip:
 .venv/.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e .
 	$(BIN)/python -m compileall -q src
+	$(BIN)/popsketch compile
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e '.[dev]'
 	$(BIN)/python -m compileall -q src
+	$(BIN)/popsketch compile
 	touch $@ .venv/.installed

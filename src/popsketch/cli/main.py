@@ -17,6 +17,7 @@ _COMMANDS = {
     "distances": "print the SNP distances between the genomes of a run",
     "evaluate": "score clusters against reference labels",
     "simulate": "make a population with known lineages",
+    "compile": "compile the kernels now, so that the first run need not",
 }
 _INTERRUPTED = 130
 

@@ -88,7 +88,7 @@ def execute(args: argparse.Namespace) -> None:
     _check_side_inputs(run)
     watched = [run.given[name] for name in SIDE_INPUTS] + [run.given["input"]] * bool(run.packs)
     before = {path: content_state(path) for path in watched}
-    if not run_snakemake(run, options, args.snakemake_options):
+    if not run_snakemake(run, options, args.snakemake_options, cores):
         return
     if changed := [path for path in before if content_state(path) != before[path]]:
         raise changed_during_run(changed)

@@ -56,7 +56,7 @@ _SHOWN_LINES = 12
 _SECONDS_TO_CANCEL = 30
 
 
-def run_snakemake(run: Run, options: list[str], users: list[str]) -> bool:
+def run_snakemake(run: Run, options: list[str], users: list[str], cores: int) -> bool:
     """Whether the run is now finished: the user's own options may ask for less, or for a look."""
     asked = _parsed(users) if users else Namespace()
 
@@ -81,7 +81,7 @@ def run_snakemake(run: Run, options: list[str], users: list[str]) -> bool:
     ):
         options = [*options, *_FORKING]
     try:
-        _execute(run, _arguments(run, run.out / STATE, [*options, *users]), lock)
+        _execute(run, _arguments(run, run.out / STATE, [*options, *users]), cores, lock)
     finally:
         lock.release()
     return not asks(_PARTIAL)
@@ -121,11 +121,11 @@ def _inspect(arguments: list[str]) -> None:
         )
 
 
-def _execute(run: Run, arguments: list[str], lock: RunLock) -> None:
+def _execute(run: Run, arguments: list[str], cores: int, lock: RunLock) -> None:
     events, log_path = run.out / EVENTS, run.out / _LOG
     events.mkdir(exist_ok=True)
     log_path.parent.mkdir(exist_ok=True)
-    child = _start(_snakemake_behind_the_scenes, arguments, run.out, lock)
+    child = _start(_snakemake_behind_the_scenes, arguments, run, cores, lock)
     with Relay(events, _Progress(run)):
         try:
             child.join()
@@ -143,7 +143,8 @@ def _execute(run: Run, arguments: list[str], lock: RunLock) -> None:
         raise failure or PopsketchError("\n".join([f"Snakemake failed. {log_path} ends:", *lines]))
 
 
-def _snakemake_behind_the_scenes(arguments: list[str], out: Path, lock: RunLock) -> None:
+def _snakemake_behind_the_scenes(arguments: list[str], run: Run, cores: int, lock: RunLock) -> None:
+    out = run.out
     # In a session of its own, Snakemake gets one interrupt, from us, and can cancel its jobs.
     os.setsid()
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -155,6 +156,8 @@ def _snakemake_behind_the_scenes(arguments: list[str], out: Path, lock: RunLock)
         os.dup2(stream.fileno(), 1)
         os.dup2(stream.fileno(), 2)
     sys.stdout = sys.stderr = open(2, "w", 1, errors="backslashreplace", closefd=False)  # noqa: SIM115
+    if _FORKING[1] in arguments:
+        _start_fork_server(run, cores)
     try:
         _snakemake(arguments)
     except SystemExit as end:
@@ -163,6 +166,22 @@ def _snakemake_behind_the_scenes(arguments: list[str], out: Path, lock: RunLock)
             outbox.send("failed", text=str(error), exit_code=error.exit_code)
         # At an ordinary exit Python would wait for Snakemake's timers.
         os._exit(end.code if isinstance(end.code, int) else 1)
+
+
+def _start_fork_server(run: Run, cores: int) -> None:
+    """It loads its libraries while Snakemake loads its own, and then compiles on spare cores."""
+    forkserver.set_forkserver_preload(["popsketch.steps.preloaded"])
+    forkserver.ensure_running()
+    compiler = multiprocessing.get_context("forkserver").Process(
+        target=_precompile, args=(cores - 1, run.kind.rule, run.out)
+    )
+    threading.Thread(target=compiler.start, daemon=True).start()
+
+
+def _precompile(processes: int, rule: str, out: Path) -> None:
+    from popsketch.steps.precompile import precompile
+
+    precompile(processes, rule, out)
 
 
 def _end_with_parent() -> None:
@@ -180,10 +199,6 @@ def _snakemake(arguments: list[str]) -> None:
     logging.getLogger("popsketch").handlers = [logging.NullHandler()]
     # Imports make many objects and no garbage.
     gc.set_threshold(200_000)
-    if _FORKING[1] in arguments:
-        # It loads its libraries while Snakemake loads its own.
-        forkserver.set_forkserver_preload(["popsketch.steps.preloaded"])
-        forkserver.ensure_running()
     from snakemake.cli import main
 
     from popsketch.cli import executor

@@ -4,12 +4,14 @@ numba's own cache keeps an index that parallel jobs can mix up, misses edits to 
 kernel calls into, and loads the whole compiler before it reads anything.
 """
 
+import fcntl
 import hashlib
 import logging
 import os
 import pickle
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from inspect import signature
 from pathlib import Path
@@ -52,7 +54,7 @@ def check_interface(dispatcher: Any) -> None:
 
 class KernelCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+        self._function, self._compiling = function, ExitStack()
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         key = (
@@ -68,9 +70,13 @@ class KernelCache(NullCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
         try:
-            stored = self._path(sig, target_context.codegen()).read_bytes()
+            path = self._path(sig, target_context.codegen())
+            if not path.exists():
+                self._claim(path)
+            stored = path.read_bytes()
         except (OSError, RuntimeError):  # the latter if the user has no home folder
             return None
+        self._compiling.close()
         checksum, payload = stored[:32], stored[32:]
         if hashlib.sha256(payload).digest() != checksum:
             return None
@@ -84,3 +90,20 @@ class KernelCache(NullCache):
                 partial.write_bytes(hashlib.sha256(payload).digest() + payload)
         except (OSError, RuntimeError) as error:
             logger.debug("Kernel not cached (%s). Set NUMBA_CACHE_DIR to a writable folder.", error)
+        self._compiling.close()
+
+    def _claim(self, path: Path) -> None:
+        """Wait for any process that is compiling this kernel, and make later ones wait for us."""
+        self._compiling.close()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = self._compiling.enter_context(path.with_suffix(".lock").open("a"))
+        fcntl.flock(lock, fcntl.LOCK_EX)
+
+
+def is_cached(kernel: Any, signature: Any) -> bool:
+    """Without loading it. True also where numba's own cache is in use, which takes no help."""
+    own = kernel._cache
+    return (
+        not isinstance(own, KernelCache)
+        or own._path(signature, kernel.targetctx.codegen()).exists()
+    )

@@ -15,6 +15,7 @@ _MODULES = (
     "steps.evaluate",
     "steps.reporting",
     "steps.reading",
+    "steps.precompile",
     "sources.snps.build",
     "sources.snps.source",
     "sources.assemblies.source",
