@@ -22,6 +22,9 @@ FIREFOX_PREFERENCES = {
     "browser.download.alwaysOpenPanel": False,
     "browser.download.viewableInternally.enabledTypes": "",
 }
+# Firefox's scrollIntoView does not centre a part of an SVG.
+CENTRE = """const box = arguments[0].getBoundingClientRect();
+scrollBy(0, box.top + (box.height - innerHeight) / 2)"""
 WATCH_ERRORS = "window.errors = []; addEventListener('error', ({message}) => errors.push(message))"
 
 
@@ -90,7 +93,7 @@ class Browser:
 
     def reach(self, selector, at=0):
         node = self.driver.find_elements(By.CSS_SELECTOR, selector)[at]
-        self.run("arguments[0].scrollIntoView({block: 'center'})", node)
+        self.run(CENTRE, node)
         # The scroll event comes with the next frame, and hides the tooltip.
         self.driver.execute_async_script("requestAnimationFrame(arguments[0])")
         return node

@@ -76,6 +76,7 @@ function clusterTable() {
   function show() {
     const { clusters: rows, count } = grouping.chosen;
     fill(clusterColumns(rows), rows);
+    byId("clusters-shown").textContent = grouping.chosen.title;
     byId("clusters-note").textContent = rows.length < count ? `Only the ${thousands(rows.length)} largest of ${thousands(count)} are listed.` : "";
   }
 

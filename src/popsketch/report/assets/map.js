@@ -80,7 +80,12 @@ function sampleMap() {
       state.ringed = new Set(samples);
       draw();
     },
-    showAll: () => zoom(null),
+    showAll() {
+      zoom(null);
+      // On a narrow screen the map scrolls sideways.
+      const frame = part("frame");
+      frame.scrollLeft = ((state.rings[0]?.x ?? 0) / WIDTH) * frame.scrollWidth - frame.clientWidth / 2;
+    },
   };
 }
 

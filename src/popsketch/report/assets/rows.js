@@ -23,7 +23,7 @@ function rowFigure(id, describeCell) {
       return [scale, view.place(axis, 0) - scale * view.bounds[axis]];
     });
     part("rows").setAttribute("transform", `matrix(1 0 0 ${scaleY} 0 ${shiftY})`);
-    part("rows").firstElementChild.setAttribute("vector-effect", "non-scaling-stroke");
+    for (const path of part("rows").querySelectorAll("path")) path.setAttribute("vector-effect", span ? "non-scaling-stroke" : "none");
     part("cells")?.setAttribute("transform", `matrix(${scaleX} 0 0 ${scaleY} ${shiftX} ${shiftY})`);
     part("row-names").style.display = view.isZoomed(1) ? "none" : "";
     if (part("column-marks")) part("column-marks").style.display = view.isZoomed(0) ? "none" : "";
