@@ -77,7 +77,8 @@ def test_a_mistyped_column_is_refused(tmp_path):
         ("when", "13/01/2014 02/03/2014 01/01/2015", "dates"),
         ("when", "01/13/2014 03/02/2014 1/1/15", "dates"),
         ("when", "20-Dec-2013 Apr-2014 03-Aug-2014", "dates"),
-        ("penicillin", "S I R", "grades"),
+        ("penicillin", "S I R ND", "grades"),
+        ("patient_bmi", "9 22.5", "numbers"),
         ("MLST", "9 199 1936", "classes"),
         ("serotype", "3 6A 19F", "classes"),
         ("sublineage", "4.2 4.3 4.3.1 4.10", "classes"),
@@ -92,6 +93,11 @@ def test_values_are_told_from_classes_and_put_in_order(title, texts, kind):
             sum(bytes.fromhex(shade[1:])) for shade in column.colours[: len(column.values)]
         ]
         assert lightness == sorted(set(lightness), reverse=True)
+
+
+def test_in_a_reference_only_whole_numbers_are_labels():
+    assert metadata_labelling("truth", ["1", "2"], are_labels=True).kind == "classes"
+    assert metadata_labelling("pen", ["0.5", "0.125"], are_labels=True).labels == ["0.125", "0.5"]
 
 
 def test_dates_that_read_both_ways_are_not_guessed(caplog):

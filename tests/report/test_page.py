@@ -11,7 +11,7 @@ from PIL import Image
 from runs import rows_of, run_here
 from selenium.webdriver import Keys
 
-from popsketch.core.tables import original_text, write_table
+from popsketch.core.tables import original_text, read_own_table, write_table
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +109,13 @@ def test_cards_links_and_back(page, out):
         assert 30 < page.each(section, "node.getBoundingClientRect().top")[0] < 60
     page.open(out / "report.html", "#sample=5961_1%232")
     assert card_title(page) == "5961_1#2"
+    pairs = [row for row in read_own_table(out / "neighbours.tsv") if row["sample"] == "5961_1#2"]
+    assert [row[:2] for row in page.rows("neighbours")] == [
+        [p["neighbour"], p["snps"]] for p in pairs
+    ]
+    page.open(out / "report.html", "#network=T5-3")
+    assert sorted(page.texts("#network .names text")) == sorted(LINEAGES["P3"])
+    assert page.texts("#network .snps text") == ["4", "4"]
 
 
 def test_saving(page):

@@ -83,7 +83,7 @@ class MarkerSearch:
         shared, low, high = _shared_codes(self._bits[_spread(members, _COMPARED_MEMBERS)])
         outside = np.ones(len(self._bits), bool)
         outside[members] = False
-        alike, chosen = np.flatnonzero(outside), []
+        alike, chosen = np.flatnonzero(outside), list[tuple[int, int]]()
         allowed = _WRONG_SHARE * min(len(members), len(alike))
         while len(alike) and len(chosen) < _MOST_TOGETHER:
             some = self._bits[_spread(alike, _COMPARED_OTHERS)]

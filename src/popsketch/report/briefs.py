@@ -59,7 +59,7 @@ def summary_columns(
     """The columns that summary.tsv gains, for its rows of these clusters."""
     columns = {}
     for column in metadata:
-        brief_of = {}
+        brief_of: dict[str, Brief] = {}
         for grouping in groupings:
             found = briefs(grouping, column, range(len(grouping.labels)))
             brief_of |= dict(zip(grouping.labels, found, strict=True))

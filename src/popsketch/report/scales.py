@@ -23,10 +23,13 @@ _MONTH_NAMED = ("%d-%b-%Y", "%b-%Y", "%d %b %Y", "%d %B %Y", "%b %Y", "%B %Y", "
 _GRADES = {"s": 0, "susceptible": 0, "sensitive": 0, "i": 1, "intermediate": 1, "r": 2}
 _GRADES |= {"resistant": 2}
 # Sequence type 585 is a name, though it looks like a number. Only its heading can tell.
+_TYPING_WORD = re.compile(
+    r"(ml|cg|ng)?st|cc|sc|emm|hc|baps|gpsc|.*(type|cluster|group|lineage|clade|complex|mlst)"
+)
+# These tell only as a heading's last word: `patient` holds names, and `patient_bmi` does not.
 _NAMING_WORD = re.compile(
-    r"(ml|cg|ng)?st|cc|sc|id|no|emm|hc|baps|gpsc|level|label|zip|postcode|ward|patient|site|batch"
-    r"|run|plate|pop|population|hospital|facility|centre|center|lab|accession|strain|allele"
-    r"|.*(type|cluster|group|lineage|clade|class|complex|code|mlst)"
+    r"id|no|label|class|zip|ward|patient|site|batch|run|plate|pop|population|hospital|facility"
+    r"|centre|center|lab|accession|strain|allele|.*code"
 )
 _MEASURE_WORD = re.compile(r"age|mic|ct|count|days|size|length|depth|coverage|weight|zone")
 _TIME_WORD = re.compile(r"years?|yr|date|collected|isolated|sampled")
@@ -36,25 +39,27 @@ _MOST_STRAY_WORDS = 3  # such as "unknown" or "not done", among numbers or dates
 def scale_of(title: str, texts: Collection[str], are_labels: bool) -> tuple[str, dict[str, float]]:
     """The column's kind, and the value of each of its distinct texts that has one.
 
-    With `are_labels`, the user gave it as a classification, so numbers are names unless the
+    With `are_labels`, the user gave it as a classification, so whole numbers are names unless the
     heading says otherwise.
     """
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).lower())
-    is_measure = any(map(_MEASURE_WORD.fullmatch, words))
-    is_time = any(map(_TIME_WORD.fullmatch, words))
-    is_name = (are_labels or any(map(_NAMING_WORD.fullmatch, words))) and not is_measure
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).lower()) or [""]
     grades = {text: _GRADES[text.lower()] for text in texts if text.lower() in _GRADES}
-    if grades and len(grades) == len(texts):
+    strays = [text for text in texts if text not in grades]
+    if len(strays) < len(grades) and all(len(text) > 1 for text in strays):
         return GRADES, dict(grades)
     numeric = [text for text in texts if any(map(str.isdigit, text))]
     if not numeric or len(texts) - len(numeric) > min(_MOST_STRAY_WORDS, len(numeric)):
         return CLASSES, {}
-    bare_years = all(map(_YEAR.fullmatch, numeric))
-    if is_time or not (bare_years and (is_name or is_measure)):
-        days = _days(title, numeric)
-        if days:
-            return DATES, days
-    numbers = {} if is_name and not is_time else _all_read(_number, numeric)
+    is_measure, is_time = (any(map(w.fullmatch, words)) for w in (_MEASURE_WORD, _TIME_WORD))
+    is_name = not (is_measure or is_time) and bool(
+        any(map(_TYPING_WORD.fullmatch, words))
+        or _NAMING_WORD.fullmatch(words[-1])
+        or (are_labels and all(map(str.isdigit, numeric)))
+    )
+    only_like_years = not is_time and (is_name or is_measure) and all(map(_YEAR.fullmatch, numeric))
+    if not only_like_years and (days := _days(title, numeric)):
+        return DATES, days
+    numbers = {} if is_name else _all_read(_number, numeric)
     return (NUMBERS if numbers else CLASSES), numbers
 
 

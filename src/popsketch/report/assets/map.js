@@ -6,7 +6,7 @@ const MOST_MAP_LABELS = 40;
 const RING = 9;
 const CLOUD_CELL = 16;
 
-// Returns the function that rings a list of samples, and the one that shows the whole map.
+// Returns what the search needs of the map.
 function sampleMap() {
   const { rows, box: bounds, axes, places, steps, radius } = data.figures.map;
   const part = (role) => byId("map").querySelector(`.${role}`);
@@ -80,6 +80,7 @@ function sampleMap() {
       state.ringed = new Set(samples);
       draw();
     },
+    colouredBy: () => colour.chosen.column,
     showAll() {
       zoom(null);
       // On a narrow screen the map scrolls sideways.

@@ -56,7 +56,7 @@ function sampleTable(map) {
     const query = search.value.trim();
     if (query === shownQuery) return;
     shownQuery = query;
-    const [best, ...others] = query ? meaningsOf(query) : [];
+    const [best, ...others] = query ? meaningsOf(query, map && map.colouredBy()) : [];
     const found = best?.samples ?? [];
     const named = ({ title, samples }) => `${title} (${thousands(samples.length)})`;
     const offers = others.filter((other) => other.query !== query).map((other) => link(address("find", other.query), named(other)));

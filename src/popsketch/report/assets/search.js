@@ -20,7 +20,7 @@ const WORDS = new Map([
 
 // Each has a column's name and title, and a test of samples for a whole value in it.
 const searchable = [
-  ...labellings.map(({ column, title, labels, codes }) => ({
+  ...[...labellings].sort((a, b) => isOrdered(a) - isOrdered(b)).map(({ column, title, labels, codes }) => ({
     column,
     title,
     testFor(text) {
@@ -63,17 +63,19 @@ function listOfNames(query) {
   return { title: "These names", query, samples: [...new Set(samples)], note };
 }
 
-function meaningsOf(query) {
+// Of the columns that have a value, the one named `preferred` comes first.
+function meaningsOf(query, preferred) {
   const text = folded(query);
   const inNames = (part) => ({ title: "Part of a name", query: `name~${part}`, samples: everyone.filter((sample) => foldedNames[sample].includes(part)) });
   const tests = columnTests(query);
   const word = WORDS.get(text) ?? WORDS.get(text.replace(/s$/, ""));
   const exact = samplesNamed.get(text) ?? [];
   const partial = inNames(text.replace(/^name~/, ""));
+  const columns = [...searchable].sort((a, b) => (b.column === preferred) - (a.column === preferred));
   const meanings = [
     { title: "This name", query, samples: exact },
     tests && { title: query, query, samples: everyone.filter((sample) => tests.every((test) => test(sample))) },
-    ...searchable.map(({ column, title, testFor }) => ({ title: `${title} ${query}`, query: `${column}=${query}`, samples: everyone.filter(testFor(query)) })),
+    ...columns.map(({ column, title, testFor }) => ({ title: `${title} ${query}`, query: `${column}=${query}`, samples: everyone.filter(testFor(query)) })),
     word && { title: headingOf(text), query, samples: everyone.filter(word) },
     !exact.length && listOfNames(query),
     partial.samples.length > exact.length && partial,

@@ -51,8 +51,9 @@ function chooser(id, items, onchange, first) {
   return choice;
 }
 
-function showTooltip(lines, { clientX, clientY }) {
-  const tooltip = Object.assign(byId("tooltip"), { textContent: lines.join("\n"), hidden: false });
+function showTooltip([first, ...rest], { clientX, clientY }) {
+  const tooltip = Object.assign(byId("tooltip"), { hidden: false });
+  tooltip.replaceChildren(element("b", {}, first), ...rest.map((line) => `\n${line}`));
   tooltip.style.left = "0";
   const beside = (at, size, room) => `${at + 14 + size > room ? Math.max(0, at - 14 - size) : at + 14}px`;
   tooltip.style.top = beside(clientY, tooltip.offsetHeight, innerHeight);
