@@ -13,11 +13,11 @@ from sklearn.datasets import make_blobs
 
 from popsketch.evaluate.metrics import compare
 from popsketch.formats.matrix import Matrix
-from popsketch.methods.baps.clades import compacted
 from popsketch.methods.baps.levels import Level, nested_levels
 from popsketch.methods.baps.loci import loci_of, shared_codes
 from popsketch.methods.baps.score import baps_score
 from popsketch.methods.baps.stability import survival
+from popsketch.methods.trees.clades import compacted
 from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.model.assign import read_queries
 from popsketch.model.contents import model_of

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from popsketch.core.trees import Tree
-from popsketch.methods.baps.clades import Guide
 from popsketch.methods.baps.loci import code_counts
 from popsketch.methods.flat.points import spaced
+from popsketch.methods.trees.clades import Guide
 from popsketch.store.calls import HIGH, LOW, MISSING, NO_CALL
 
 _MOST = 0.9  # of the members; the outsiders that are like them may be as many as the rest

@@ -7,10 +7,10 @@ from plain_baps import loci_of_bases, random_bases
 
 from popsketch.core.trees import Tree, prune
 from popsketch.methods.baps.anneal import Annealer
-from popsketch.methods.baps.clades import Guide
 from popsketch.methods.baps.cut import best_cut
 from popsketch.methods.baps.stability import LEFT_OUT, survival
 from popsketch.methods.baps.stirling import prices
+from popsketch.methods.trees.clades import Guide
 
 SEEDS = st.integers(0, 10_000)
 

@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from plain_baps import loci_of_bases, random_bases
 
-from popsketch.methods.baps.clades import Atoms
 from popsketch.methods.baps.loci import loci_of, shared_codes
 from popsketch.methods.baps.predictive import OUTSIDER, PredictiveLikelihood
 from popsketch.methods.baps.score import baps_score, likelihoods
 from popsketch.methods.baps.stirling import log_stirling, prices
 from popsketch.methods.flat.points import numbered_in_order
+from popsketch.methods.trees.clades import Atoms
 from popsketch.samples.labels import read_labels
 from popsketch.sources.snps.build import build_snp_shards
 from popsketch.store.calls import bits_of_codes, compare_calls, load_calls

@@ -6,20 +6,34 @@ not zero in the part. Sets of atoms are known by the sum of their keys, and are 
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from popsketch.kernels.bits import mix64
 from popsketch.kernels.jit import inline, kernel
-from popsketch.methods.baps.clades import Atoms, compacted
 from popsketch.methods.baps.loci import WIDTH, Loci
-from popsketch.methods.baps.score import FIRST_SIZED, UNIT, tallies_of
+from popsketch.methods.baps.score import FIRST_SIZED, KINDS, UNIT, Tallies, tallies_of
 from popsketch.methods.baps.stirling import MOST_CLUSTERS, prices
+from popsketch.methods.trees.clades import Atoms, compacted
 
 _SIZE, _KEY, _SCORE, _LISTED, _SIZED_SUM = range(5)  # the columns of the clusters' state
 _STALE = -1
 _MOST_POOLED = 1 << 23
 _STRIDE = 0x1E3779B97F4A7C15  # between the counters that `mix64` turns into random bits
+
+
+class _Workspace(NamedTuple):
+    """Kept from run to run."""
+
+    keys: np.ndarray  # of the atoms
+    scores: np.ndarray  # a cache: a cluster's key, and its likelihood
+    parts: np.ndarray  # a cache: a part's key, and its run of the pool
+    pool: np.ndarray  # a tally and its count; the first row holds the number of rows in use
+    counts: np.ndarray  # (clusters, tallies), and a spare row
+    sized: np.ndarray  # the tallies whose terms need a cluster's size
+    lists: np.ndarray  # of `_list_sized`
+    histogram: np.ndarray
 
 
 class Annealer:
@@ -41,19 +55,17 @@ class Annealer:
         larger = atoms.clades[atoms.clades[:, 1] - atoms.clades[:, 0] > 1]
         self._moved = np.concatenate([larger, np.arange(len(atoms))[:, None] + [0, 1]])
         sized = np.flatnonzero(tallies.kind >= FIRST_SIZED)
-        # Kept from run to run, in the order of `_anneal`'s parameters.
-        self._workspace = (
-            sized,
+        self._workspace = _Workspace(
             random.integers(2**62, size=len(atoms)),
             np.zeros((64 << len(atoms).bit_length(), 2), np.int64),
             np.zeros((16 << len(atoms).bit_length(), 3), np.int64),
-            np.empty((min(_MOST_POOLED, len(atoms) * count) + 2 * count + 1, 2), np.uint32),
-            np.zeros(1, np.int64),
-            np.empty((most + 1, count), np.uint32),
+            np.empty((min(_MOST_POOLED, len(atoms) * count) + 2 * count + 2, 2), np.uint32),
+            np.empty((most + 2, count), np.uint32),
+            sized,
             np.empty((most + 1, len(sized), 2), np.uint32),
             np.zeros(len(tallies.terms), np.uint32),
-            np.empty(count, np.uint32),
         )
+        self._workspace.pool[0] = 1
 
     def improve(
         self, starts: list[np.ndarray], sweeps: int, heat: float
@@ -68,15 +80,10 @@ class Annealer:
             if len(sizes) >= len(self._prices) or sizes.min() < self._smallest:
                 continue
             state, best = np.zeros((len(self._prices), 5), np.int64), labels.copy()
-            score = _anneal(
-                *self._tallies,
-                *self._workspace,
-                *(self._random.permutation(self._moved), self._prices, self._smallest),
-                *(state, np.arange(len(state)), labels, best),
-                sweeps * len(self._moved),
-                heat * UNIT * self._loci,
-                int(self._random.integers(2**62)),
-            )
+            moved, seed = self._random.permutation(self._moved), int(self._random.integers(2**62))
+            schedule = sweeps * len(moved), heat * UNIT * self._loci, seed
+            fixed = self._tallies, self._workspace, moved, self._prices, self._smallest
+            score = _anneal(*fixed, state, np.arange(len(state)), labels, best, schedule)
             runs.append((score * self._scale / UNIT, self._atoms.of_members(compacted(best))))
         return runs
 
@@ -89,35 +96,22 @@ def _below(bits: int, count: int) -> int:
 
 @kernel
 def _anneal(
-    before: np.ndarray,
-    weight: np.ndarray,
-    origin: np.ndarray,
-    terms: np.ndarray,
-    bounds: np.ndarray,
-    sized: np.ndarray,
-    keys: np.ndarray,  # of the atoms
-    scores: np.ndarray,  # a cache: a cluster's key, and its likelihood
-    parts: np.ndarray,  # a cache: a part's key, and its run of the pool
-    pool: np.ndarray,
-    pooled: np.ndarray,
-    counts: np.ndarray,  # (clusters, tallies)
-    lists: np.ndarray,  # of `_list_sized`
-    histogram: np.ndarray,
-    dense: np.ndarray,
-    moved: np.ndarray,  # the runs of atoms that a move can take
+    tallies: Tallies,
+    work: _Workspace,
+    moved: np.ndarray,
     prices: np.ndarray,
     smallest: int,
     state: np.ndarray,
     live: np.ndarray,
     labels: np.ndarray,
     best: np.ndarray,
-    steps: int,
-    heat: float,
-    seed: int,
+    schedule: tuple[int, float, int],
 ) -> int:
-    """The first `clusters` of `live` are in use, and the next one is empty."""
-    atoms, clusters, score, tallies = len(labels), 0, 0, len(weight)
-    first_sized = FIRST_SIZED * (len(terms) // 7)
+    """Moves take the `moved` runs of atoms. The first `clusters` of `live` are in use."""
+    (before, weight, origin, terms, bounds), (steps, heat, seed) = tallies, schedule
+    keys, scores, _, pool, counts, _, lists, _ = work
+    atoms, clusters, score = len(labels), 0, 0
+    first_sized = FIRST_SIZED * (len(terms) // KINDS)
     for atom in range(atoms):
         clusters = max(clusters, labels[atom] + 1)
         state[labels[atom], _SIZE] += bounds[atom + 1] - bounds[atom]
@@ -127,7 +121,7 @@ def _anneal(
     for cluster in range(clusters + 1):
         row, total = counts[cluster], 0
         _count_part(before, labels, np.int64(0), atoms, cluster, row)
-        for at in range(tallies):
+        for at in range(len(weight)):
             cell = origin[at] + row[at] - state[cluster, _SIZE] * (origin[at] >= first_sized)
             total += weight[at] * terms[np.uint64(cell)]
         state[cluster, _SCORE] = total
@@ -151,7 +145,7 @@ def _anneal(
             target = labels[low + _below(draw >> 20, high - low)]
         if target == source:
             continue
-        size, key = 0, 0
+        size = key = np.int64(0)
         for atom in range(start, stop):
             inside = labels[atom] == source
             size += (bounds[atom + 1] - bounds[atom]) * inside
@@ -176,14 +170,10 @@ def _anneal(
             new_key, new_size = state[cluster, _KEY] + sign * key, joined if turn & 1 else left
             slot = new_key & (len(scores) - 1)
             if last < 0 and (turn == 2 or scores[slot, 0] != new_key):
-                first, last = _part(
-                    before, labels, start, stop, source, key, parts, pool, pooled, dense
-                )
+                first, last = _part(before, work, labels, start, stop, source, key)
             if scores[slot, 0] != new_key:
                 if state[cluster, _LISTED] == _STALE:
-                    _list_sized(
-                        weight, origin, terms, sized, histogram, counts, lists, state, cluster
-                    )
+                    _list_sized(tallies, work, state, cluster)
                 total = state[cluster, _SCORE] - state[cluster, _SIZED_SUM]
                 for at in range(state[cluster, _LISTED]):
                     cell = lists[cluster, at, 0] - new_size
@@ -213,7 +203,7 @@ def _anneal(
             clusters = after
             if clusters > cleared:
                 cleared = clusters
-                for at in range(tallies):
+                for at in range(len(weight)):
                     counts[cleared, at] = 0
             if score - prices[clusters] > best_score:
                 best_score = score - prices[clusters]
@@ -242,46 +232,35 @@ def _count_part(
 @kernel
 def _part(
     before: np.ndarray,
+    work: _Workspace,
     labels: np.ndarray,
     start: int,
     stop: int,
     cluster: int,
     key: int,
-    parts: np.ndarray,
-    pool: np.ndarray,
-    pooled: np.ndarray,
-    dense: np.ndarray,
 ) -> tuple[int, int]:
-    """The run of `pool` that holds a part's tallies that are not zero, each with its count."""
+    """The run of the pool that holds a part's tallies that are not zero."""
+    parts, pool, dense = work.parts, work.pool, work.counts[-1]
     slot = key & (len(parts) - 1)
     if parts[slot, 0] != key:
-        if pooled[0] + len(dense) >= len(pool):
-            pooled[0] = 0
+        if pool[0, 0] + len(dense) >= len(pool):
+            pool[0, 0] = 1
             for other in range(len(parts)):
                 parts[other, 0] = 0
         _count_part(before, labels, start, stop, cluster, dense)
-        end = np.uint64(pooled[0])
+        end = np.uint64(pool[0, 0])
         for at in range(len(dense)):
             pool[end, 0], pool[end, 1] = at, dense[at]
             end += np.uint64(dense[at] != 0)
-        parts[slot, 0], parts[slot, 1], parts[slot, 2], pooled[0] = key, pooled[0], end, end
+        parts[slot, 0], parts[slot, 1], parts[slot, 2], pool[0, 0] = key, pool[0, 0], end, end
     return parts[slot, 1], parts[slot, 2]
 
 
 @kernel
-def _list_sized(
-    weight: np.ndarray,
-    origin: np.ndarray,
-    terms: np.ndarray,
-    sized: np.ndarray,
-    histogram: np.ndarray,
-    counts: np.ndarray,
-    lists: np.ndarray,
-    state: np.ndarray,
-    cluster: int,
-) -> None:
+def _list_sized(tallies: Tallies, work: _Workspace, state: np.ndarray, cluster: int) -> None:
     """Gather a cluster's terms that need its size by their count, which leaves few of them."""
-    listed, total, row, own = 0, 0, counts[cluster], lists[cluster]
+    (_, weight, origin, terms, _), sized, histogram = tallies, work.sized, work.histogram
+    listed, total, row, own = 0, 0, work.counts[cluster], work.lists[cluster]
     for index in range(len(sized)):
         at = np.uint64(sized[index])
         cell = np.uint64(origin[at] + row[at])

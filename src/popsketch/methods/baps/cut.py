@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from popsketch.methods.baps.clades import Atoms
 from popsketch.methods.baps.group import Division, Group
 from popsketch.methods.baps.score import likelihoods
 from popsketch.methods.baps.stirling import MOST_CLUSTERS, prices
+from popsketch.methods.trees.clades import Atoms
 
 _SCORED_CLADES, _REFIT_CLADES = 1000, 100  # inside the clusters found so far
 _PRICES_TRIED = 12
@@ -21,7 +21,7 @@ class CutGroup(Group):
         """Cut the tree's top, then look further into each cluster, until none divides."""
         labels = np.zeros(self.loci.members, np.int64)
         while True:
-            atoms, before = self._top(labels, _SCORED_CLADES), labels.max()
+            atoms, before = self._top(labels, self.effort * _SCORED_CLADES), labels.max()
             labels, beats_singletons = self._quick(
                 atoms, self.loci.tiles, smallest, random, threads
             )
@@ -44,9 +44,9 @@ class CutGroup(Group):
 
     @cached_property
     def _refit_atoms(self) -> Atoms:
-        return self._top(self.starts[0], _REFIT_CLADES)
+        return self._top(self.starts[0], self.effort * _REFIT_CLADES)
 
-    def _top(self, labels: np.ndarray, count: int) -> Atoms:
+    def _top(self, labels: np.ndarray, count: float) -> Atoms:
         """The clades above the clusters, and `count` more: the largest for their cluster's size."""
         runs, ordered = self.clades.runs, labels[self.clades.order]
         changes = np.append(0, np.diff(ordered) != 0).cumsum()

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from popsketch.methods.baps.clades import Atoms, Clades
 from popsketch.methods.baps.loci import WIDTH, Loci
 from popsketch.methods.baps.support import Placement, place
 from popsketch.methods.flat.points import numbered_in_order
+from popsketch.methods.trees.clades import Atoms, Clades
 
 SMALLEST_SPLIT = 5
 REFIT_LOCI = 8_000

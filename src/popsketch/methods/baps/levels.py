@@ -14,19 +14,19 @@ import numpy as np
 
 from popsketch.core.threads import parallel_ranges
 from popsketch.core.trees import Tree
-from popsketch.methods.baps.clades import Guide, compacted
 from popsketch.methods.baps.cut import CutGroup
 from popsketch.methods.baps.group import REFIT_LOCI, Group
 from popsketch.methods.baps.loci import Loci, loci_of, shared_codes
 from popsketch.methods.baps.score import baps_score
 from popsketch.methods.baps.search import AnnealedGroup
-from popsketch.methods.baps.stability import LEFT_OUT, REFITS, kept_by_refits, survival
+from popsketch.methods.baps.stability import LEFT_OUT, kept_by_refits, survival, usual_refits
 from popsketch.methods.baps.support import NO_SECOND, Placement, only_cluster
 from popsketch.methods.flat.points import (
     first_equal,
     members_of,
     one_blas_thread,
 )
+from popsketch.methods.trees.clades import Guide, compacted
 
 log = logging.getLogger(__name__)
 
@@ -58,12 +58,13 @@ def nested_levels(
     *,
     cut: bool = False,
     earlier: Sequence[np.ndarray] = (),
-    refits: int = REFITS,
+    refits: int | None = None,
 ) -> list[Level]:
     """`bits` are the calls of the tree's tips. With `cut`, every cluster is one of its clades."""
     twins = first_equal(bits)
     kind = CutGroup if cut else AnnealedGroup
-    kept = kept_by_refits(len(bits), refits * (len(bits) > 1), np.random.default_rng(seed))
+    refits = usual_refits(len(bits)) if refits is None else refits
+    kept = kept_by_refits(len(bits), refits, np.random.default_rng(seed))
     divider = _Divider(
         bits, shared_codes(bits, threads), Guide(tree, twins), kind, kept, seed, earlier
     )

@@ -28,13 +28,13 @@ class Coding:
     tiles: np.ndarray  # (tiles, 3)
     locus: np.ndarray  # the kept loci of the calls, ascending
     first_plane: np.ndarray  # of each one's tile
-    lane: np.ndarray  # its bit there
+    tile_bit: np.ndarray  # its bit there
     plane_of_code: np.ndarray  # (kept, 4): counted from the tile's first; or _COMMONEST
 
     def planes(self, bits: np.ndarray, members: np.ndarray, threads: int = 1) -> np.ndarray:
         words = -(-len(members) // 64)
         planes = np.zeros((int(self.tiles[:, BASES].sum()), 64 * words), np.uint64)
-        given = read_only(bits), members, self.locus, self.first_plane, self.lane
+        given = read_only(bits), members, self.locus, self.first_plane, self.tile_bit
         parallel_ranges(
             lambda a, b: _recode(*given, self.plane_of_code, a, b, planes), words, threads
         )
@@ -110,17 +110,17 @@ def _choose_coding(counts: np.ndarray) -> Coding:
     bases, plane_of_code = bases[locus], np.empty((len(locus), 4), np.int8)
     _number_planes(counts, locus, plane_of_code)
     width = int(np.clip(len(locus) // _BLOCKS, 1, 64))
-    first_plane, lane = np.empty((2, len(locus)), np.int64)
+    first_plane, tile_bit = np.empty((2, len(locus)), np.int64)
     tiles, planes = [], 0
     for q in (2, 3, 4):
         some = np.flatnonzero(bases == q)
-        tile, lane[some] = np.divmod(np.arange(len(some)), width)
+        tile, tile_bit[some] = np.divmod(np.arange(len(some)), width)
         first_plane[some] = planes + q * tile
         widths = np.bincount(tile)
         firsts = planes + q * np.arange(len(widths))
         tiles.append(np.column_stack([firsts, np.full(len(widths), q), widths]))
         planes += q * len(widths)
-    return Coding(np.concatenate(tiles), locus, first_plane, lane, plane_of_code)
+    return Coding(np.concatenate(tiles), locus, first_plane, tile_bit, plane_of_code)
 
 
 @kernel
@@ -142,7 +142,7 @@ def _recode(
     members: np.ndarray,
     locus: np.ndarray,
     first_plane: np.ndarray,
-    lane: np.ndarray,
+    tile_bit: np.ndarray,
     plane_of_code: np.ndarray,
     start: int,
     stop: int,
@@ -159,7 +159,7 @@ def _recode(
                     for row in range(len(some)):
                         block[plane, row] = bits[some[row], plane, tile]
                     transpose64(block[plane])
-            bit, cell = locus[at] & 63, 64 * word + lane[at]
+            bit, cell = locus[at] & 63, 64 * word + tile_bit[at]
             missing, low, high = block[MISSING, bit], block[LOW, bit], block[HIGH, bit]
             planes[first_plane[at], cell] = missing
             codes = ~(missing | low | high), low & ~high, high & ~low, low & high

@@ -33,8 +33,21 @@ class PredictiveLikelihood:
     ) -> np.ndarray:
         """(genomes, clusters), over these tiles. `own` is each genome's cluster, or OUTSIDER."""
         clusters = len(self._bounds) - 1
+        columns = -(-clusters // ROW_LANES) * ROW_LANES
         given = self._loci.planes, self._order, self._bounds, self._logs, planes, own
-        parts = parallel_ranges(lambda a, b: _fits(tiles[a:b], *given), len(tiles), threads)
+
+        def sums_of(start: int, stop: int) -> np.ndarray:
+            # Made here, since each kind of allocation in a kernel takes time to compile.
+            sums, own_sums = np.zeros((len(own), columns), np.int64), np.zeros(len(own), np.int64)
+            usual, own_usual = np.zeros((2, columns), np.int64)
+            table = np.zeros((64 * _BATCH_PLANES, columns), np.int32)
+            scratch = np.empty(_BATCH_PLANES, np.int64), np.empty(len(table), np.int64)
+            totals = sums, own_sums, usual, own_usual
+            tables = table, np.zeros(table.shape[::-1], np.int32), np.empty((4, 64), np.int32)
+            _fits(tiles[start:stop], *given, *totals, *tables, *scratch)
+            return sums
+
+        parts = parallel_ranges(sums_of, len(tiles), threads)
         return sum(parts[1:], parts[0])[:, :clusters] / _UNIT
 
 
@@ -47,39 +60,41 @@ def _fits(
     logs: np.ndarray,
     asked: np.ndarray,
     own: np.ndarray,
-) -> np.ndarray:
+    sums: np.ndarray,
+    own_sums: np.ndarray,
+    usual: np.ndarray,
+    own_usual: np.ndarray,
+    table: np.ndarray,
+    own_table: np.ndarray,
+    counts: np.ndarray,
+    batch: np.ndarray,
+    rows: np.ndarray,
+) -> None:
     """Every genome starts with the commonest bases' fit; a row of a table corrects one call."""
-    clusters = len(bounds) - 1
-    columns = -(-clusters // ROW_LANES) * ROW_LANES
-    sums, own_sums = np.zeros((len(own), columns), np.int64), np.zeros(len(own), np.int64)
-    usual, own_usual = np.zeros(columns, np.int64), np.zeros(columns, np.int64)
-    table = np.zeros((64 * _BATCH_PLANES, columns), np.int32)
-    own_table = np.zeros((columns, 64 * _BATCH_PLANES), np.int32)
-    batch, rows = np.empty(_BATCH_PLANES, np.int64), np.empty(64 * _BATCH_PLANES, np.int64)
-    counts, held = np.empty((4, 64), np.int32), 0
+    clusters, columns, held = len(bounds) - 1, len(usual), 0
     for tile in range(len(tiles)):
         first, q = tiles[tile, FIRST_PLANE], tiles[tile, BASES]
         for cluster in range(clusters):
             end = bounds[cluster + 1]
             for plane in range(q):
-                for lane in range(64):
-                    counts[plane, lane] = 0
+                for locus in range(64):
+                    counts[plane, locus] = 0
                 origin = (first + plane) * planes.shape[1]
                 for start in range(bounds[cluster], end, COUNTED_AT_ONCE):
                     stop = min(start + COUNTED_AT_ONCE, end)
                     count_columns(planes, origin, order, start, stop, counts, 64 * plane)
-            for lane in range(tiles[tile, WIDTH]):
-                commonest = called = end - bounds[cluster] - counts[0, lane]
+            for locus in range(tiles[tile, WIDTH]):
+                commonest = called = end - bounds[cluster] - counts[0, locus]
                 for plane in range(1, q):
-                    commonest -= counts[plane, lane]
+                    commonest -= counts[plane, locus]
                 with_all, without_one = logs[q, commonest + 1], logs[q, commonest]
                 fit, own_fit = with_all - logs[1, called + 1], without_one - logs[1, called]
                 usual[cluster] += fit
                 own_usual[cluster] += own_fit
-                row = 64 * held + lane
+                row = 64 * held + locus
                 table[row, cluster], own_table[cluster, row] = -fit, -own_fit
                 for plane in range(1, q):
-                    count = counts[plane, lane]
+                    count = counts[plane, locus]
                     table[row + 64 * plane, cluster] = logs[q, count + 1] - with_all
                     own_table[cluster, row + 64 * plane] = logs[q, count] - without_one
         for plane in range(q):
@@ -106,4 +121,3 @@ def _fits(
             sums[genome, cluster] += usual[cluster]
         if own[genome] != OUTSIDER:
             sums[genome, own[genome]] = own_sums[genome] + own_usual[own[genome]]
-    return sums

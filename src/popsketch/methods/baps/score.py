@@ -20,14 +20,14 @@ from popsketch.core.threads import parallel_ranges
 from popsketch.kernels.bits import mix64
 from popsketch.kernels.jit import kernel
 from popsketch.kernels.sums import COUNTED_AT_ONCE, count_columns
-from popsketch.methods.baps.clades import Atoms
 from popsketch.methods.baps.loci import BASES, FIRST_PLANE, WIDTH, Loci
 from popsketch.methods.baps.stirling import log_stirling
 from popsketch.methods.flat.points import grouped
+from popsketch.methods.trees.clades import Atoms
 
 UNIT = 2.0**28
 # A tally's kind is its row of terms: 0 to 2 for a rarer base of 2 to 4, then those that need N.
-FIRST_SIZED, _MISSING_KIND = 3, 6
+FIRST_SIZED, _MISSING_KIND, KINDS = 3, 6, 7
 
 
 class Tallies(NamedTuple):
@@ -39,12 +39,12 @@ class Tallies(NamedTuple):
 
     @property
     def kind(self) -> np.ndarray:
-        return self.origin // (len(self.terms) // 7)
+        return self.origin // (len(self.terms) // KINDS)
 
-    def of_runs(self, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    def of_runs(self, runs: np.ndarray) -> np.ndarray:
         """The log marginal likelihood of each run of atoms as one cluster."""
-        likelihoods = np.empty(len(starts), np.int64)
-        _sum_terms(*self, starts.copy(), stops.copy(), likelihoods)
+        likelihoods = np.empty(len(runs), np.int64)
+        _sum_terms(self, runs, likelihoods)
         return likelihoods / UNIT
 
     def alone(self) -> float:
@@ -69,7 +69,7 @@ def likelihoods(
 
     def of_pieces(first: int, last: int) -> list[np.ndarray]:
         each = (tallies_of(loci, some, atoms.order, atoms.bounds) for some in pieces[first:last])
-        return [np.append(tallies.of_runs(*atoms.clades.T), tallies.alone()) for tallies in each]
+        return [np.append(tallies.of_runs(atoms.clades), tallies.alone()) for tallies in each]
 
     sums = np.concatenate(parallel_ranges(of_pieces, len(pieces), threads)).sum(axis=0)
     return sums[:-1], sums[-1]
@@ -89,14 +89,14 @@ def tallies_of(loci: Loci, tiles: np.ndarray, order: np.ndarray, bounds: np.ndar
     hashes = np.empty((5, 64), np.int64)
     made = _tally(tiles, loci.planes, order, ends, counts, hashes, slots, before, weight, kind)
     terms = _terms(loci.members)
-    origin = kind[:made] * np.int32(len(terms) // 7) + np.int32(loci.members)
+    origin = kind[:made] * np.int32(len(terms) // KINDS) + np.int32(loci.members)
     return Tallies(before, weight[:made], origin, terms, bounds)
 
 
 @lru_cache(8)
 def _terms(members: int) -> np.ndarray:
     """Seven rows, each with its origin in the middle. Those that need N run backwards from it."""
-    rows = np.zeros((7, 2 * members + 1), np.int64)
+    rows = np.zeros((KINDS, 2 * members + 1), np.int64)
     logs = np.log(1 / np.array([2, 3, 4, 1])[:, None] + np.arange(members))
     sums = np.rint(UNIT * logs).astype(np.int64).cumsum(axis=1)
     rows[:FIRST_SIZED, members + 1 :] = sums[:3]
@@ -164,20 +164,12 @@ def _tally(
 
 
 @kernel
-def _sum_terms(
-    before: np.ndarray,
-    weight: np.ndarray,
-    origin: np.ndarray,
-    terms: np.ndarray,
-    bounds: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    likelihoods: np.ndarray,
-) -> None:
-    first_sized = FIRST_SIZED * (len(terms) // 7)
-    for run in range(len(starts)):
-        low, high, total = before[starts[run]], before[stops[run]], 0
-        size = bounds[stops[run]] - bounds[starts[run]]
+def _sum_terms(tallies: Tallies, runs: np.ndarray, likelihoods: np.ndarray) -> None:
+    before, weight, origin, terms, bounds = tallies
+    first_sized = FIRST_SIZED * (len(terms) // KINDS)
+    for run in range(len(runs)):
+        low, high, total = before[runs[run, 0]], before[runs[run, 1]], 0
+        size = bounds[runs[run, 1]] - bounds[runs[run, 0]]
         for at in range(len(weight)):
             cell = origin[at] + high[at] - low[at] - size * (origin[at] >= first_sized)
             total += weight[at] * terms[np.uint64(cell)]

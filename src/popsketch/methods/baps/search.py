@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from popsketch.methods.baps.anneal import Annealer
-from popsketch.methods.baps.clades import Atoms
 from popsketch.methods.baps.group import Division, Group
 from popsketch.methods.baps.score import baps_score
 from popsketch.methods.baps.stability import jaccard, shared_members
 from popsketch.methods.baps.support import Placement
 from popsketch.methods.flat.points import numbered_in_order
+from popsketch.methods.trees.clades import Atoms
 
 TIE = 1e-3  # a smaller gain may be rounding
 

@@ -2,10 +2,14 @@
 
 import numpy as np
 
-REFITS = 20
 LEFT_OUT = -1
 
+_MANY = 50_000  # genomes
 _FOLDS = 10  # a refit leaves one out, of the genomes and of the loci
+
+
+def usual_refits(genomes: int) -> int:
+    return 0 if genomes == 1 else 2 * _FOLDS if genomes <= _MANY else _FOLDS
 
 
 def kept_by_refits(count: int, refits: int, random: np.random.Generator) -> np.ndarray:

@@ -33,28 +33,37 @@ def place(
     if not labels.any():
         return only_cluster(len(own))
     fits, blocks = PredictiveLikelihood(loci, labels), loci.blocks()
-    rows = np.arange(len(own))[:, None]
+    rows, clusters = np.arange(len(own)), int(labels.max()) + 1
 
-    def by_block(clusters: np.ndarray) -> np.ndarray:
-        """(genomes, clusters, blocks)."""
+    def by_block(planes: np.ndarray, own: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """(genomes, columns, blocks)."""
+        rows = np.arange(len(own))[:, None]
         runs = parallel_ranges(
-            lambda a, b: [fits.of(planes, own, tiles)[rows, clusters] for tiles in blocks[a:b]],
+            lambda a, b: [fits.of(planes, own, tiles)[rows, columns] for tiles in blocks[a:b]],
             len(blocks),
             threads,
         )
         return np.stack([block for run in runs for block in run], axis=2)
 
-    every = np.arange(labels.max() + 1)
-    held = by_block(every) if len(own) * len(every) <= _MOST_HELD else None
+    held = by_block(planes, own, np.arange(clusters)) if len(own) * clusters <= _MOST_HELD else None
     whole = fits.of(planes, own, loci.tiles, threads) if held is None else held.sum(axis=2)
-    whole[own != OUTSIDER, own[own != OUTSIDER]] = np.inf
-    ranked = np.empty((len(own), min(len(every), 1 + _RIVALS)), np.int64)
-    for column in ranked.T:
-        column[:] = whole.argmax(axis=1)
-        whole[rows[:, 0], column] = -np.inf
-    best = by_block(ranked) if held is None else held[rows, ranked]
-    leads = best[:, :1] - best[:, 1:]
-    return Placement(ranked[:, 0], ranked[:, 1], _share_of_wins(leads), leads[:, 0].sum(axis=1))
+    ranked = np.empty((len(own), min(clusters, 1 + _RIVALS)), np.int64)
+    best = np.empty(ranked.shape)
+    for rank in range(ranked.shape[1]):
+        ranked[:, rank] = np.where((own == OUTSIDER) | (rank > 0), whole.argmax(axis=1), own)
+        best[:, rank], whole[rows, ranked[:, rank]] = whole[rows, ranked[:, rank]], -np.inf
+    lead, support = best[:, 0] - best[:, 1], np.ones(len(own))
+    if held is None:
+        # Among many genomes, the members that lead as their fellows do are left to the refits.
+        usual = (
+            np.bincount(ranked[:, 0], lead)[ranked[:, 0]] / np.bincount(ranked[:, 0])[ranked[:, 0]]
+        )
+        rows = np.flatnonzero((own == OUTSIDER) | (lead <= usual / 2))
+        best = by_block(planes.take(rows, axis=1), own[rows], ranked[rows])
+    else:
+        best = held[rows[:, None], ranked]
+    support[rows] = _share_of_wins(best[:, :1] - best[:, 1:])
+    return Placement(ranked[:, 0], ranked[:, 1], support, lead)
 
 
 def only_cluster(genomes: int) -> Placement:

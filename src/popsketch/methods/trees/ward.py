@@ -23,7 +23,6 @@ def ward_groups(vectors: np.ndarray, count: int) -> np.ndarray:
     return np.unique(group[: len(points)], return_inverse=True)[1][of_genome]
 
 
-@kernel
 def ward_merges(
     squares: np.ndarray, points: np.ndarray, sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -32,16 +31,32 @@ def ward_merges(
     Its cost is the rise in the sum of squared distances to centroids.
     """
     count = len(points)
-    cost, size = np.empty((count, count), np.float32), np.empty(count)
-    node, chain, live = np.arange(count), np.empty(count, np.int64), np.arange(count)
-    for i in range(count):
-        size[i] = sizes[i]
+    pairs, costs = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
+    scratch = (
+        np.empty((count, count), np.float32),
+        np.zeros(count),
+        np.tile(np.arange(count), (3, 1)),
+    )
+    _merge(squares, points, sizes.astype(float), *scratch, pairs, costs)
+    return pairs, costs
+
+
+@kernel
+def _merge(
+    squares: np.ndarray,
+    points: np.ndarray,
+    size: np.ndarray,
+    cost: np.ndarray,
+    floor: np.ndarray,
+    numbers: np.ndarray,
+    pairs: np.ndarray,
+    costs: np.ndarray,
+) -> None:
+    count, links, node, chain, live = len(points), 0, numbers[0], numbers[1], numbers[2]
     for i in range(count):
         for j in range(count):
             cost[i, j] = squares[points[i], points[j]] * (size[i] * size[j] / (size[i] + size[j]))
         cost[i, i] = np.inf
-    pairs, costs = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
-    floor, links = np.zeros(count), 0
     for merge in range(count - 1):
         left = count - merge
         if links == 0:
@@ -71,4 +86,3 @@ def ward_merges(
                 joined = (joined - size[c] * least) / (size[a] + size[b] + size[c])
                 cost[b, c] = cost[c, b] = max(joined, min(cost[a, c], cost[b, c]))
         size[b] += size[a]
-    return pairs, costs
