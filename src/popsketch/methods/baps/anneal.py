@@ -82,7 +82,14 @@ class Annealer:
             state, best = np.zeros((len(self._prices), 5), np.int64), labels.copy()
             moved, seed = self._random.permutation(self._moved), int(self._random.integers(2**62))
             schedule = sweeps * len(moved), heat * UNIT * self._loci, seed
-            fixed = self._tallies, self._workspace, moved, self._prices, self._smallest
+            # Plain tuples have a signature that can be written down, to compile ahead of a run.
+            fixed = (
+                tuple(self._tallies),
+                tuple(self._workspace),
+                moved,
+                self._prices,
+                self._smallest,
+            )
             score = _anneal(*fixed, state, np.arange(len(state)), labels, best, schedule)
             runs.append((score * self._scale / UNIT, self._atoms.of_members(compacted(best))))
         return runs
@@ -240,8 +247,8 @@ def _part(
     key: int,
 ) -> tuple[int, int]:
     """The run of the pool that holds a part's tallies that are not zero."""
-    parts, pool, dense = work.parts, work.pool, work.counts[-1]
-    slot = key & (len(parts) - 1)
+    _, _, parts, pool, counts, _, _, _ = work
+    slot, dense = key & (len(parts) - 1), counts[-1]
     if parts[slot, 0] != key:
         if pool[0, 0] + len(dense) >= len(pool):
             pool[0, 0] = 1
@@ -259,8 +266,8 @@ def _part(
 @kernel
 def _list_sized(tallies: Tallies, work: _Workspace, state: np.ndarray, cluster: int) -> None:
     """Gather a cluster's terms that need its size by their count, which leaves few of them."""
-    (_, weight, origin, terms, _), sized, histogram = tallies, work.sized, work.histogram
-    listed, total, row, own = 0, 0, work.counts[cluster], work.lists[cluster]
+    (_, weight, origin, terms, _), (_, _, _, _, counts, sized, lists, histogram) = tallies, work
+    listed, total, row, own = 0, 0, counts[cluster], lists[cluster]
     for index in range(len(sized)):
         at = np.uint64(sized[index])
         cell = np.uint64(origin[at] + row[at])

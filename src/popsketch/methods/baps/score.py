@@ -44,7 +44,7 @@ class Tallies(NamedTuple):
     def of_runs(self, runs: np.ndarray) -> np.ndarray:
         """The log marginal likelihood of each run of atoms as one cluster."""
         likelihoods = np.empty(len(runs), np.int64)
-        _sum_terms(self, runs, likelihoods)
+        _sum_terms(tuple(self), runs, likelihoods)
         return likelihoods / UNIT
 
     def alone(self) -> float:

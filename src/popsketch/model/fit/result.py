@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from popsketch.methods.baps.group import SMALLEST_SPLIT
-from popsketch.methods.baps.mosaic import NO_PARENTS, SMALLEST_LINEAGE, mosaic_parents
 from popsketch.methods.descent import Descent
 from popsketch.methods.flat.points import members_of
+from popsketch.methods.mosaic import NO_PARENTS, SMALLEST_LINEAGE, mosaic_parents
 from popsketch.model.fit.data import ClusteringInput
 from popsketch.model.fit.methods import Clustering, Options, cluster
 from popsketch.model.fit.names import Naming, name_clusters, name_order
