@@ -95,9 +95,23 @@ def rough_groups(genotypes: Genotypes) -> tuple[list[np.ndarray], np.ndarray]:
         nearest[asked[closer]], distance[asked[closer]] = len(centres), found[closer]
         centres.append(centre)
         last_useful = len(centres) if closer.sum() > NEIGHBOURS else last_useful
-    # The members of a smaller group have neighbours outside it, so little can be skipped for them.
-    nearest[np.bincount(nearest)[nearest] <= NEIGHBOURS] = -1
+    _dissolve_small_groups(nearest, np.array(centres), sketch)
     return members_of(numbered_in_order(nearest)), np.array(centres)
+
+
+def _dissolve_small_groups(group: np.ndarray, centres: np.ndarray, sketch: np.ndarray) -> None:
+    """Their members join a large group if one is clearly the nearest.
+
+    The others of a group too small to hold its own neighbours are put together as strays.
+    """
+    sizes = np.bincount(group)
+    is_small = sizes <= max(NEIGHBOURS, math.isqrt(len(group)) // 4)
+    rows, large = np.flatnonzero(is_small[group]), np.flatnonzero(~is_small)
+    group[sizes[group] <= NEIGHBOURS] = -1
+    if len(rows) and len(large):
+        apart = snps_between(sketch, rows, centres[large])
+        is_near = 2 * apart.min(axis=1) < np.median(apart, axis=1)
+        group[rows[is_near]] = large[apart.argmin(axis=1)[is_near]]
 
 
 def consensus(bits: np.ndarray, members: np.ndarray) -> np.ndarray:
