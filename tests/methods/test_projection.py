@@ -157,3 +157,12 @@ def test_parts_must_make_one_whole(second, message):
     parts = [Part(*label, np.ones((1, 4))) for label in ((0, WHOLE), second) if label]
     with pytest.raises(PopsketchError, match=message):
         sum_parts(parts, WHOLE)
+
+
+def test_with_no_projection_squared_distances_count_unshared_kmers(tmp_path):
+    population = lineages((5, 4), apart=10)
+    run_here(write_assemblies(tmp_path / "in", population), tmp_path, method="depddp")
+    one, other = VectorFile(tmp_path / "projection.parquet").read(["a00", "b00"])
+    starts = [*range(700 - 20), *range(700, 1500 - 20)]
+    kmers = [{population[name][at : at + 21] for at in starts} for name in ("a00", "b00")]
+    assert np.square(one - other).sum() == pytest.approx(len(kmers[0] ^ kmers[1]))

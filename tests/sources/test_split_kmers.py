@@ -56,7 +56,7 @@ def called(folder, genomes, k, packs, shards, without=()):
 
 
 def check_pairs(genotypes, contigs, k, ones, others):
-    calls = [calls_of(its, k) for its in contigs]
+    calls = {at: calls_of(its, k) for at, its in enumerate(contigs) if at in {*ones, *others}}
     pairs = np.array([(one, other) for one in ones for other in others]).T
     snps, sites = genotypes.between(ones, others).ravel(), genotypes.sites_compared(*pairs)
     assert list(zip(snps, sites, strict=True)) == [compared(calls[a], calls[b]) for a, b in pairs.T]
@@ -78,6 +78,8 @@ def test_distances_and_core_snps_are_the_plain_ones(k, packs, shards, tmp_path, 
     contigs = [genomes[name] for name in source.survey.fitted]
     assert len(contigs) == 69
     check_pairs(source.genotypes, contigs, k, np.arange(0, 69, 17), np.arange(69))
+
+    check_pairs(source.genotypes, contigs, k, np.array([4]), np.array([1, 67]))
 
     seen, expected, constant = [bases_by_site(its, k) for its in contigs], {}, Counter()
     for site in set().union(*seen):

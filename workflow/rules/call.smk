@@ -23,7 +23,7 @@ rule call:
         **needs.resources(run, "call"),
     params:
         step="steps.calling.call",
-        version=1,
+        version=2,
         k=run.settings["k"],
         packs=lambda wildcards: run.packs_in_use(),
         shard=lambda wildcards: int(wildcards.shard),

@@ -16,6 +16,7 @@ rule survey:
         out("logs/survey.log"),
     conda:
         "../../envs/popsketch.yaml"
+    threads: 2
     resources:
         **needs.resources(run, "survey"),
     params:

@@ -24,11 +24,12 @@ def survey(
     packs: dict[str, list[str]],
     files: SampleFiles,
     verdicts: Path,
+    threads: int = 1,
 ) -> None:
     shards, qc = verdicts.parent, settings["qc"]
     if packs:
         write_json(shards / MANIFEST, {"k": settings["k"], "packs": packs})
-        found = _survey_genomes(settings, files, shards)
+        found = _survey_genomes(settings, files, shards, threads)
     else:
         found = source_type(KINDS[kind]).survey_shards(shards, qc)
     refuse_if_most_failed(found, settings["input"])
@@ -38,12 +39,14 @@ def survey(
     write_survey(found, verdicts)
 
 
-def _survey_genomes(settings: dict[str, Any], files: SampleFiles, shards: Path) -> Survey:
+def _survey_genomes(
+    settings: dict[str, Any], files: SampleFiles, shards: Path, threads: int
+) -> Survey:
     from popsketch.sources.assemblies.species import NoMajorityError
     from popsketch.sources.assemblies.survey import survey_assemblies, with_loci
 
     try:
-        return with_loci(survey_assemblies(shards, settings["qc"]), settings["loci"])
+        return with_loci(survey_assemblies(shards, settings["qc"], threads), settings["loci"])
     except NoMajorityError as error:
         with TemporaryDirectory(dir=shards) as staged:
             error.write_sheets(files, Path(staged, _GROUPS))

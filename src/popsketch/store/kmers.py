@@ -58,7 +58,7 @@ def has_kmer_loci(survey: Survey) -> bool:
 
 
 def spelt(features: np.ndarray, k: int) -> list[str]:
-    bases = (features[:, None] >> np.arange(0, 2 * k, 2, np.uint64)[::-1]) & np.uint64(3)
+    bases = (features[:, None] >> np.arange(0, 2 * k, 2, dtype=np.uint64)[::-1]) & np.uint64(3)
     return np.frombuffer(b"ACGT", np.uint8)[bases].view(f"S{k}")[:, 0].astype(str).tolist()
 
 

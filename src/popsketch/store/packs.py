@@ -16,11 +16,10 @@ import pyarrow.parquet as pq
 
 from popsketch.core.files import atomic_path, read_json
 from popsketch.kernels.bases import low_bits, overlay, window
-from popsketch.kernels.bits import transpose_bits
 from popsketch.kernels.jit import kernel, read_only
 from popsketch.samples.packs import MANIFEST, PACK_FOLDER
 from popsketch.store.indicators import checked_metadata, reading, with_checksum
-from popsketch.store.sample_bits import sample_bits_of
+from popsketch.store.sample_bits import sample_bits_of, selected_samples
 
 FORMAT_VERSION = 2
 _TYPES = {"bases": np.uint64, "lengths": np.int32, "carriers": np.int32, "patterns": np.uint64}
@@ -86,8 +85,7 @@ class StoredBatch(Batch):
     def patterns(self) -> np.ndarray:
         patterns = self._array("patterns").reshape(-1, -(-len(self._held) // 64))
         if len(self.samples) < len(self._held):
-            by_sample = transpose_bits(patterns)[sample_bits_of(list(self._held), self.samples)]
-            patterns = transpose_bits(by_sample)[: len(patterns)]
+            patterns = selected_samples(patterns, sample_bits_of(list(self._held), self.samples))
         return read_only(patterns)
 
     def compressed(self) -> dict[str, tuple[int, pa.Buffer]]:

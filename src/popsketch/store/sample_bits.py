@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from popsketch.kernels.bits import add_where, popcount
+from popsketch.kernels.bits import add_where, mix64, popcount, prefetch, transpose_bits
 from popsketch.kernels.jit import kernel, read_only
+
+_AHEAD = 16
 
 
 def pack_flags(flags: np.ndarray) -> np.ndarray:
@@ -54,3 +56,42 @@ def sample_counts(bits: np.ndarray, weights: np.ndarray) -> np.ndarray:
     counts = np.zeros(64 * bits.shape[1], np.int32)
     _count_samples(read_only(bits), weights.astype(np.int32), counts)
     return counts
+
+
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In order of first sight, and each row's place among them. `rows` is overwritten."""
+    places, slots = np.empty(len(rows), np.int32), np.zeros(2 << len(rows).bit_length(), np.int32)
+    return rows[: _number_rows(rows, slots, places)], places
+
+
+def selected_samples(rows: np.ndarray, sample_bits: np.ndarray) -> np.ndarray:
+    """The rows with only these bits, in this order."""
+    return transpose_bits(transpose_bits(rows)[sample_bits])[: len(rows)]
+
+
+@kernel
+def _number_rows(rows: np.ndarray, slots: np.ndarray, numbers: np.ndarray) -> int:
+    """Move the distinct rows to the front, and return how many."""
+    for row in range(len(rows)):
+        hashed = np.uint64(0)
+        for word in range(rows.shape[1]):
+            hashed += mix64(rows[row, word] + np.uint64(word) * np.uint64(0x9E3779B97F4A7C15))
+        numbers[row] = np.int64(hashed) & (len(slots) - 1)
+    distinct = 0
+    for row in range(len(rows)):
+        prefetch(slots, numbers[min(row + _AHEAD, len(rows) - 1)])
+        slot = np.int64(numbers[row])
+        while slots[slot]:
+            unlike = np.uint64(0)
+            for word in range(rows.shape[1]):
+                unlike |= rows[slots[slot] - 1, word] ^ rows[row, word]
+            if not unlike:
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            for word in range(rows.shape[1]):
+                rows[distinct, word] = rows[row, word]
+            distinct += 1
+            slots[slot] = distinct
+        numbers[row] = slots[slot] - 1
+    return distinct

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from popsketch.kernels.bits import transpose_bits
 from popsketch.methods.projection.gram import add_gram
 from popsketch.settings.projection import Spec
 from popsketch.store.frequencies import join_batches
@@ -12,7 +11,7 @@ from popsketch.store.indicators import Block
 from popsketch.store.kmer_sums import projected
 from popsketch.store.kmers import RANGES, Kmers, kmers_of
 from popsketch.store.packs import KmerShards
-from popsketch.store.sample_bits import sample_bits_of
+from popsketch.store.sample_bits import distinct_rows, sample_bits_of, selected_samples
 from popsketch.store.sampling import is_sampled
 from popsketch.store.survey import Survey
 
@@ -47,7 +46,11 @@ class KmerShard:
             batches = self._read(self._ranges[first : first + step])
             blocks = [block for kmers, patterns in batches for block in kmers.by_word(patterns)]
             for joined in self._joined(blocks, fewest=1):
-                add_gram(joined.bits, self._sample_bits, gram)
+                # Most k-mers have the same carriers as many others.
+                rows, places = distinct_rows(joined.bits)
+                counts = np.bincount(places)
+                for weight in (1 << bit for bit in range(int(counts.max()).bit_length())):
+                    add_gram(rows[counts & weight > 0], self._sample_bits, gram, weight)
         return gram
 
     def markers(self) -> Block:
@@ -61,8 +64,7 @@ class KmerShard:
             sampled += kmers.where(is_sampled(kmers.features, self._threshold)).by_word(patterns)
             yield kmers, patterns
         for features, bits in self._joined(sampled, fewest=2):
-            in_order = transpose_bits(transpose_bits(bits)[self._sample_bits])[: len(features)]
-            self._markers.append(Block(features, in_order))
+            self._markers.append(Block(features, selected_samples(bits, self._sample_bits)))
 
     def _joined(self, blocks: list[Block], fewest: int) -> Iterator[Block]:
         return join_batches(blocks, fewest, len(self._sample_bits) - fewest)

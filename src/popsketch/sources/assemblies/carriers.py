@@ -34,8 +34,14 @@ class CarrierTree:
         for batch in reversed(range(len(self.genomes))):
             first_bit -= self.genomes[batch]
             tree = read_only(self.nodes), self.first_nodes[batch]
-            _add_batch(*tree, nodes, rows, patterns_of(batch), first_bit, words, cells)
+            _add_batch(*tree, nodes, rows, read_only(patterns_of(batch)), first_bit, words, cells)
         return cells[:-1].reshape(-1, words)
+
+    def constant_carriers(
+        self, nodes: np.ndarray, patterns_of: Callable[[int], np.ndarray]
+    ) -> np.ndarray:
+        """A row for each of some nodes whose only code is 0."""
+        return self.carriers(nodes, np.arange(len(nodes))[:, None], patterns_of)
 
 
 @kernel

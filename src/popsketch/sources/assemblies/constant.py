@@ -19,7 +19,7 @@ def constant_core_bases(packs: KmerShards) -> list[int]:
         nodes, is_core = np.flatnonzero(table.other_sites()), np.zeros(len(table.codes), bool)
         for first in range(0, len(nodes), step):
             some = nodes[first : first + step]
-            bits = table.tree.carriers(some, np.arange(len(some))[:, None], table.patterns_of)
+            bits = table.tree.constant_carriers(some, table.patterns_of)
             is_core[some] = 2 * row_counts(bits, everyone) >= genomes
         bases = (table.features & np.uint64(3)).astype(np.uint8)[is_core[table.nodes]]
         counts += np.bincount(bases, minlength=4)

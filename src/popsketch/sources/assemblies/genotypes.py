@@ -1,72 +1,50 @@
 """Exact SNP distances by split k-mers: over every site at which each genome has one base."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from popsketch.core.threads import parallel_ranges
-from popsketch.sources.assemblies.calling import row_groups
-from popsketch.sources.assemblies.overlap import ConstantSites, Overlap
+from popsketch.core.threads import prefetched
+from popsketch.sources.assemblies.calling import Called
+from popsketch.sources.assemblies.overlap import Overlap
 from popsketch.sources.assemblies.site_calls import site_calls
-from popsketch.sources.assemblies.site_table import site_tables
-from popsketch.sources.assemblies.split_kmers import flank_length, site_ids
-from popsketch.store.calls import by_sample, locus_planes
+from popsketch.sources.assemblies.split_kmers import flank_length
+from popsketch.store.calls import MISSING, by_sample, locus_planes
 from popsketch.store.distances import Distance, kmer_distance
 from popsketch.store.genotypes import Genotypes, called_flags, shared_flags
-from popsketch.store.indicators import Block
 from popsketch.store.packs import KmerShards
 from popsketch.store.sample_bits import pack_flags
 
 
-def joined_in_memory(
-    packs: KmerShards, probes: int, leading: int | None = None, threads: int = 1
-) -> tuple[list[Block], list[ConstantSites]]:
-    """What the shards of `call_shard` would hold. See `site_tables` for `leading`."""
-
-    def join(first: int, stop: int) -> list[tuple[list[Block], ConstantSites]]:
-        sites = range(
-            site_ids(packs.k, first, threads).start, site_ids(packs.k, stop, threads).start
-        )
-        return [
-            (list(table.indicators()), ConstantSites(table.tree, table.other_sites()))
-            for table in site_tables(packs.batches, sites, probes, leading)
-        ]
-
-    parts = [part for some in parallel_ranges(join, threads, threads) for part in some]
-    blocks = [piece for its, _ in parts for block in its for piece in row_groups(block)]
-    return blocks, [constant for _, constant in parts]
-
-
 def genotypes_of_sites(
-    blocks: Iterable[Block],
-    constant: Callable[[], Sequence[ConstantSites]],
-    packs: KmerShards,
-    sample_bits: np.ndarray,
-    probes: int,
-    threads: int,
+    called: Called, packs: KmerShards, sample_bits: np.ndarray, probes: int, threads: int
 ) -> Genotypes:
-    """The genomes that have these bits in the blocks' rows, in this order."""
-    mask, sites = pack_flags(np.isin(np.arange(len(packs.samples)), sample_bits)), []
-
-    def by_locus() -> Iterator[np.ndarray]:
-        for block in blocks:
-            calls = site_calls(block, mask)
-            seen = calls.sites.where(calls.sites.called > 0)
-            sites.append(seen.site)
-            yield locus_planes(calls.block, seen, seen.commonest.astype(np.uint8))
-
-    bits = by_sample(by_locus(), sample_bits)
-    probed = sum(int(site.searchsorted(np.uint64(probes))) for site in sites)
-    overlap = cache(lambda: Overlap(packs.batches, constant()))
+    """The genomes that have these bits in the called rows, in this order."""
+    flags, probed, done = np.zeros(len(packs.samples), bool), 0, 0
+    flags[sample_bits] = True
+    # Filled in place, since it may be the largest thing in memory. Padding counts as missing.
+    bits = np.zeros((len(sample_bits), 3, max(1, called.tiles)), np.uint64)
+    bits[:, MISSING] = ~np.uint64(0)
+    for block in prefetched(called.blocks(), threads):
+        calls = site_calls(block, pack_flags(flags))
+        site = calls.sites.site
+        if found := int(np.count_nonzero(site < probes)):
+            probed = 64 * done + found
+        planes = locus_planes(calls.block, calls.sites, calls.sites.commonest.astype(np.uint8))
+        own = by_sample([planes], sample_bits)
+        own[:, MISSING, -1] |= ~pack_flags(np.ones(len(site), bool))[-1]
+        bits[:, :, done : done + own.shape[2]] = own
+        done += own.shape[2]
+    overlap = cache(lambda: Overlap(packs.batches, called.constant_sites()))
 
     def sites_compared(ones: np.ndarray, others: np.ndarray) -> np.ndarray:
-        listed = shared_flags(called_flags(bits, sum(map(len, sites))), ones, others)
+        listed = shared_flags(~bits[:, MISSING], ones, others)
         return listed + overlap().shared(sample_bits[ones], sample_bits[others])
 
-    covered = called_flags(bits[:, :, : probed // 64 + 1], probed)
-    return Genotypes(bits, covered, sites_compared, threads)
+    return Genotypes(
+        bits, called_flags(bits[:, :, : probed // 64 + 1], probed), sites_compared, threads
+    )
 
 
 @dataclass(frozen=True)

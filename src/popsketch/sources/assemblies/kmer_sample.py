@@ -1,6 +1,7 @@
 """An even sample of every genome's k-mers, on which genomes are compared with the core."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +24,10 @@ def sampled_ranges(kmers: list[int]) -> int:
 
 
 class KmerSample:
-    def __init__(self, packs: KmerShards, ranges: int) -> None:
+    def __init__(self, packs: KmerShards, ranges: int, threads: int = 1) -> None:
         self.ranges, self._packs = ranges, packs
-        blocks = [indicators_of(batch, range(ranges)) for batch in packs.batches]
+        with ThreadPoolExecutor(threads) as pool:
+            blocks = [*pool.map(lambda batch: indicators_of(batch, range(ranges)), packs.batches)]
         features = np.concatenate([block.features for block in blocks])
         self.kmers, numbers = np.unique(features, return_inverse=True)
         each = np.split(

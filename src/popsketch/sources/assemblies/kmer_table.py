@@ -4,7 +4,8 @@ import numpy as np
 
 from popsketch.core.limits import MAX_GENOME_BASES, MAX_K
 from popsketch.formats.assembly_fasta import Assembly
-from popsketch.sources.assemblies.kmer_kernels import FIRST_ROW, PIECE_KMERS, add_genome, index_rows
+from popsketch.kernels.spelling import FIRST_ROW
+from popsketch.sources.assemblies.kmer_kernels import PIECE_KMERS, add_genome, index_rows
 from popsketch.sources.assemblies.patterns import mark_cuts, runs_and_patterns
 from popsketch.store.packs import Batch, GenomeStats, Spelling
 from popsketch.store.sample_bits import sample_counts

@@ -3,8 +3,9 @@
 import numpy as np
 
 from popsketch.kernels.bases import low_bits, overlay, window
-from popsketch.kernels.bits import mix64, popcount, prefetch, trailing_zeros, transpose_bits
+from popsketch.kernels.bits import popcount, prefetch, trailing_zeros, transpose_bits
 from popsketch.kernels.jit import inline, kernel
+from popsketch.store.sample_bits import distinct_rows
 
 _AHEAD = 16
 
@@ -33,11 +34,10 @@ def runs_and_patterns(
     _mark_runs(intervals, np.array(bounds), ranked, rows, by_genome, twice, repeated)
     patterns = transpose_bits(by_genome)[: len(rows)]
     del by_genome
-    carriers = np.empty(len(rows), np.int32)
-    distinct = _number_patterns(patterns, np.zeros(2 << len(rows).bit_length(), np.int32), carriers)
+    patterns, carriers = distinct_rows(patterns)
     changes = np.flatnonzero(np.diff(carriers, prepend=-1))
     lengths = np.diff(rows[changes], append=rows[-1] + 1).astype(np.int32)
-    return lengths, carriers[changes], patterns[:distinct], repeated
+    return lengths, carriers[changes], patterns, repeated
 
 
 @inline
@@ -80,31 +80,3 @@ def _mark_runs(
                 at = 64 * word + trailing_zeros(twice[word])
                 repeated[genome] += rows[at + 1] - rows[at]
                 twice[word] &= twice[word] - np.uint64(1)
-
-
-@kernel
-def _number_patterns(patterns: np.ndarray, slots: np.ndarray, numbers: np.ndarray) -> int:
-    """Move the distinct rows to the front, in order of first sight, and return how many."""
-    for row in range(len(patterns)):
-        hashed = np.uint64(0)
-        for word in range(patterns.shape[1]):
-            hashed += mix64(patterns[row, word] + np.uint64(word) * np.uint64(0x9E3779B97F4A7C15))
-        numbers[row] = np.int64(hashed) & (len(slots) - 1)
-    distinct = 0
-    for row in range(len(patterns)):
-        prefetch(slots, numbers[min(row + _AHEAD, len(patterns) - 1)])
-        slot = np.int64(numbers[row])
-        while slots[slot]:
-            unlike = np.uint64(0)
-            for word in range(patterns.shape[1]):
-                unlike |= patterns[slots[slot] - 1, word] ^ patterns[row, word]
-            if not unlike:
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        if not slots[slot]:
-            for word in range(patterns.shape[1]):
-                patterns[distinct, word] = patterns[row, word]
-            distinct += 1
-            slots[slot] = distinct
-        numbers[row] = slots[slot] - 1
-    return distinct

@@ -75,8 +75,8 @@ def standard_of(genomes: list[tuple[Measures, GenomeStats]], k: int) -> dict[str
     """Read sets have no contigs and hold every copy of a repeat, so assemblies go first."""
     everyone = [measures for measures, _ in genomes] or [Measures(0, 0, 0, 0, 0, 0, 0)]
     assemblies = [measures for measures, stats in genomes if not stats.reads]
-    usual = Measures(*np.median(everyone, axis=0).tolist())
-    assembled = Measures(*np.median(assemblies or everyone, axis=0).tolist())
+    usual = Measures(*np.median(np.array(everyone), axis=0).tolist())
+    assembled = Measures(*np.median(np.array(assemblies or everyone), axis=0).tolist())
     median = assembled._replace(
         kmers=usual.kmers, shared_kmers=usual.shared_kmers, core_found=usual.core_found
     )

@@ -1,6 +1,7 @@
 """New assemblies and read sets in a model's terms. They are counted and called as in a run."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ from popsketch.core.threads import parallel_ranges
 from popsketch.samples.kind import check_kind
 from popsketch.samples.listing import list_input, lone_assembly
 from popsketch.samples.packs import MAX_PACK_SAMPLES
+from popsketch.sources.assemblies.calling import CalledHere
 from popsketch.sources.assemblies.count import BadFilesError, SampleFiles, count_batches
-from popsketch.sources.assemblies.genotypes import genotypes_of_sites, joined_in_memory
+from popsketch.sources.assemblies.genotypes import genotypes_of_sites
 from popsketch.sources.assemblies.kmer_sample import KmerSample
 from popsketch.sources.assemblies.quality import ambiguous_sites, as_columns, measures_of, verdict
 from popsketch.sources.assemblies.reference import AssemblyReference
@@ -43,18 +45,20 @@ def read_assembly_queries(
         both = KmerShards(model.k, new.batches + old.batches)
         old_bits = len(names) + sample_bits_of(old.samples, sorted(old.samples))
         probes = probe_sites(model.k, old.stats.values())
-        blocks, constant = joined_in_memory(both, probes, len(new.batches), threads)
+        called = CalledHere(both, probes, threads, leading=len(new.batches))
         in_order = np.append(old_bits, np.arange(len(names)))
-        with_fitted = genotypes_of_sites(blocks, lambda: constant, both, in_order, probes, threads)
+        with_fitted = genotypes_of_sites(called, both, in_order, probes, threads)
         among = dict(enumerate(old.stats.values(), len(names)))
-        ambiguous = dict(zip(names, ambiguous_sites(blocks, len(in_order), among), strict=False))
+        ambiguous = dict(
+            zip(names, ambiguous_sites(called.blocks(), len(in_order), among), strict=False)
+        )
     if model.projected:
         from popsketch.sources.assemblies.kmer_queries import kmer_calls
 
         bits, distances = kmer_calls(new, model.projected, fitted, threads)
     else:
-        bits = _calls_at(fitted, blocks, len(names))
-    shares = KmerSample(new, model.core_ranges).against(model.core)
+        bits = _calls_at(fitted, called.blocks(), len(names))
+    shares = KmerSample(new, model.core_ranges, threads).against(model.core)
     measures = {
         name: measures_of(stats, *shares[name], ambiguous.get(name))
         for name, stats in new.stats.items()
@@ -71,7 +75,8 @@ def _count(samples: SampleFiles, k: int, threads: int) -> list[Batch]:
     names = sorted(samples)
 
     def count(start: int, stop: int) -> tuple[list[Batch], list[str]]:
-        batches, faults = [], []
+        batches: list[Batch] = []
+        faults = []
         for first in range(start, stop, MAX_PACK_SAMPLES):
             some = names[first : min(first + MAX_PACK_SAMPLES, stop)]
             try:
@@ -88,7 +93,7 @@ def _count(samples: SampleFiles, k: int, threads: int) -> list[Batch]:
     return [batch for some, _ in parts for batch in some]
 
 
-def _calls_at(fitted: Calls, blocks: list[Block], queries: int) -> np.ndarray:
+def _calls_at(fitted: Calls, blocks: Iterable[Block], queries: int) -> np.ndarray:
     """The calls at the model's loci of the genomes with the first so many bits."""
     mask = pack_flags(np.ones(queries, bool))
     planes = np.zeros((len(fitted.site), 3, len(mask)), np.uint64)

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from popsketch.settings.projection import Spec
-from popsketch.sources.assemblies.genotypes import genotypes_of_sites, joined_in_memory
+from popsketch.sources.assemblies.calling import CalledHere
+from popsketch.sources.assemblies.genotypes import genotypes_of_sites
 from popsketch.sources.assemblies.kmer_sample import read_core, write_core
 from popsketch.sources.assemblies.site_table import probe_sites
 from popsketch.sources.interface import GenomeColumn, QueryOptions, Reference, Saved
@@ -47,7 +48,7 @@ class AssemblyReference(Reference):
         write_core(folder / CORE_FILE, self.core)
         write_pack(folder / _PACK_FILE, self.k, self.packs.batches)
         index: dict[str, Any] = {"k": self.k, "core_ranges": self.core_ranges}
-        columns = {}
+        columns: dict[str, np.ndarray] = {}
         if kmers := self.projected:
             index["projection"] = asdict(kmers.spec)
             columns = {"kmers": kmers.counts.astype(np.int64), "sums": kmers.sums.astype(np.int32)}
@@ -69,9 +70,8 @@ class AssemblyReference(Reference):
         if not (packs := self.packs):
             return None
         probes = probe_sites(packs.k, packs.stats.values())
-        blocks, constant = joined_in_memory(packs, probes, threads=threads)
         bits = sample_bits_of(packs.samples, sorted(packs.samples))
-        return genotypes_of_sites(blocks, lambda: constant, packs, bits, probes, threads)
+        return genotypes_of_sites(CalledHere(packs, probes, threads), packs, bits, probes, threads)
 
     def read_queries(
         self, path: Path, fitted: Calls, standard: dict[str, Any] | None, options: QueryOptions

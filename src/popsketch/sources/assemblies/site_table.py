@@ -9,6 +9,7 @@ import numpy as np
 from popsketch.kernels.bases import low_bits
 from popsketch.kernels.bits import prefetch
 from popsketch.kernels.jit import inline, kernel
+from popsketch.kernels.spelling import TAG_BITS, home_slot, next_slot, slot_entry
 from popsketch.sources.assemblies.carriers import CarrierTree
 from popsketch.sources.assemblies.split_kmers import site_ids, split_kmers_of
 from popsketch.store.indicators import Block
@@ -19,7 +20,7 @@ _MOST_SITES, _MOST_NODES = 12_000_000, 24_000_000
 _PROBES = 2000  # in a typical genome
 _BLOCK_WORDS = 1 << 24
 _RECENT_NODES = 1 << 20
-_TAG_BITS, _AHEAD = 6, 16
+_AHEAD = 16
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -113,11 +114,6 @@ def _hash(feature: np.uint64) -> np.uint64:
     return ((feature >> np.uint64(2)) * _SPREAD) >> np.uint64(32)
 
 
-@inline
-def _home(slots: np.ndarray, hashed: np.uint64) -> np.uint64:
-    return (hashed >> np.uint64(_TAG_BITS)) & np.uint64(len(slots) - 1)
-
-
 @kernel
 def _place(
     asked: np.ndarray,
@@ -129,24 +125,24 @@ def _place(
     places: np.ndarray,
 ) -> bool:
     """Find or add each site, from place 1 on; 0 is for one that is not held. False if full."""
-    held, last_slot = np.uint64(sizes[0]), np.uint64(len(slots) - 1)
+    held = np.uint64(sizes[0])
     for at in range(len(asked)):
-        prefetch(slots, np.int64(_home(slots, _hash(asked[min(at + _AHEAD, len(asked) - 1)]))))
+        prefetch(slots, np.int64(home_slot(slots, _hash(asked[min(at + _AHEAD, len(asked) - 1)]))))
         hashed = _hash(asked[at])
-        slot, tag = _home(slots, hashed), hashed & low_bits(_TAG_BITS)
+        slot, tag = home_slot(slots, hashed), hashed & low_bits(TAG_BITS)
         while True:
             entry = np.uint64(slots[slot])
-            place = entry >> np.uint64(_TAG_BITS)
+            place = entry >> np.uint64(TAG_BITS)
             if not place or (
-                entry & low_bits(_TAG_BITS) == tag and features[place] ^ asked[at] < np.uint64(4)
+                entry & low_bits(TAG_BITS) == tag and features[place] ^ asked[at] < np.uint64(4)
             ):
                 break
-            slot = (slot + np.uint64(1)) & last_slot
+            slot = next_slot(slots, slot)
         if not place and asked[at] < np.uint64(new_below):
             if held == np.uint64(len(features)):
                 return False
             place, held = held, held + np.uint64(1)
-            slots[slot] = (place << np.uint64(_TAG_BITS)) | tag
+            slots[slot] = slot_entry(place, hashed)
             features[place], nodes[place] = asked[at], 0
         places[at] = place
     sizes[0] = held
@@ -173,7 +169,7 @@ def _extend(
         place = np.uint64(places[at])
         if place:
             code = np.int64((found[at] ^ features[place]) & np.uint64(3))
-            parent, label = np.int64(nodes[place]), 4 * patterns[at] + code
+            parent, label = int(np.int64(nodes[place])), 4 * patterns[at] + code
             if (parent != last_parent) | (label != last_label):
                 last_parent, last_label = parent, label
                 hashed = (np.uint64(parent << 32 | label) * _SPREAD) >> np.uint64(40)

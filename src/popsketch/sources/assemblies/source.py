@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from popsketch.core.threads import prefetched
 from popsketch.settings.projection import Spec
 from popsketch.sources.assemblies.calling import CalledShards
 from popsketch.sources.assemblies.constant import constant_core_bases
@@ -53,8 +52,7 @@ class AssemblySource(Source):
         packs, fitted = KmerShards.of_folder(self.shards), self.survey.fitted
         called, bits = CalledShards(self.shards, packs), sample_bits_of(packs.samples, fitted)
         probes = min(called.probes, probe_sites(packs.k, [packs.stats[name] for name in fitted]))
-        blocks = prefetched(called.blocks(), self.threads)
-        return genotypes_of_sites(blocks, called.constant_sites, packs, bits, probes, self.threads)
+        return genotypes_of_sites(called, packs, bits, probes, self.threads)
 
     def site_columns(self, site: np.ndarray) -> dict[str, list]:
         if has_kmer_loci(self.survey):

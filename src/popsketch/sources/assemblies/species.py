@@ -35,7 +35,8 @@ class NoMajorityError(InputError):
 
 def check_one_species(sample: KmerSample, genomes: Collection[str], k: int) -> None:
     """Each group is the genomes like one of middling size, which is seldom a mixture."""
-    left, groups = sorted(genomes, key=lambda name: (sample.sizes[name], name)), []
+    left = sorted(genomes, key=lambda name: (sample.sizes[name], name))
+    groups: list[list[str]] = []
     while left and len(groups) < _MOST_GROUPS:
         leader = left[len(left) // 2]
         shared = sample.held(sample.carriers({leader}) > 0)

@@ -38,7 +38,7 @@ def flanks_of(site: np.ndarray, k: int) -> tuple[list[str], list[str]]:
     """Left and right, on the strand on which the site's bases are read."""
     length = flank_length(k)
     flanks = site.astype(np.uint64) * np.uint64(pow(_SCRAMBLE, -1, 1 << 64))
-    bases = (flanks[:, None] >> np.arange(0, 4 * length, 2, np.uint64)) & np.uint64(3)
+    bases = (flanks[:, None] >> np.arange(0, 4 * length, 2, dtype=np.uint64)) & np.uint64(3)
     letters = np.frombuffer(b"ACGT", np.uint8)[bases].view(f"S{length}").astype(str)
     return letters[:, 0].tolist(), letters[:, 1].tolist()
 

@@ -1,7 +1,7 @@
 """The survey of assemblies and read sets: who enters the fit, and the core SNPs among them."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from popsketch.core.kinds import ASSEMBLIES
 from popsketch.core.limits import MOST_CALLS
+from popsketch.core.threads import prefetched
 from popsketch.sources.assemblies.calling import CalledShards
 from popsketch.sources.assemblies.kmer_sample import KmerSample, sampled_ranges, write_core
 from popsketch.sources.assemblies.quality import (
@@ -37,7 +38,7 @@ _ROUNDS = 3
 _MANY_CHANCE_MATCHES = 5e-4
 
 
-def survey_assemblies(folder: Path, qc: bool = True) -> Survey:
+def survey_assemblies(folder: Path, qc: bool = True, threads: int = 1) -> Survey:
     """Also writes the core SNPs and the sample of the core k-mers. Its loci are the SNPs."""
     packs = KmerShards.of_folder(folder)
     called, stats = CalledShards(folder, packs), dict(sorted(packs.stats.items()))
@@ -47,12 +48,12 @@ def survey_assemblies(folder: Path, qc: bool = True) -> Survey:
         among = {name: stats[name] for name in passed}
         ranges = sampled_ranges([genome.kmers for genome in among.values()])
         if not sample or sample.ranges != ranges:
-            sample = KmerSample(packs, ranges)
+            sample = KmerSample(packs, ranges, threads)
         carriers = sample.carriers(among)
         core = sample.kmers[2 * carriers > len(among)]
         shares = sample.against(core)
         by_bit = {bit: stats[name] for bit, name in enumerate(packs.samples) if name in among}
-        counts = ambiguous_sites(called.blocks(), len(stats), by_bit)
+        counts = ambiguous_sites(prefetched(called.blocks(), threads), len(stats), by_bit)
         ambiguous = dict(zip(packs.samples, counts, strict=True))
         measures = {
             name: measures_of(stats[name], *shares[name], ambiguous[name]) for name in stats
@@ -76,7 +77,7 @@ def survey_assemblies(folder: Path, qc: bool = True) -> Survey:
     informative = np.count_nonzero((carriers >= 2) & (carriers <= len(among) - 2))
     standard |= {
         "ranges": ranges,
-        "sites": _write_core_snps(folder / SNPS_FILE, called, packs.samples, passed),
+        "sites": _write_core_snps(folder / SNPS_FILE, called, packs.samples, passed, threads),
         "informative_kmers": int(informative) * RANGES // ranges,
     }
     survey = Survey(ASSEMBLIES, status, as_columns(measures, stats), standard, packs.k)
@@ -93,11 +94,13 @@ def with_loci(survey: Survey, loci: str) -> Survey:
     return replace(survey, standard=standard | {"loci": loci}, marker_threshold=threshold)
 
 
-def _write_core_snps(path: Path, called: CalledShards, samples: list[str], fitted: set[str]) -> int:
+def _write_core_snps(
+    path: Path, called: CalledShards, samples: list[str], fitted: set[str], threads: int
+) -> int:
     """Return their number."""
     mask, sites = sample_mask(samples, fitted), []
 
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Generator[Block, None, None]:
         for block in called.blocks():
             calls = site_calls(block, mask)
             rows = calls.sites.rows[calls.core_snps]
@@ -105,5 +108,10 @@ def _write_core_snps(path: Path, called: CalledShards, samples: list[str], fitte
             rows = rows[rows >= 0]
             yield Block(block.features[rows], calls.block.bits[rows] & mask)
 
-    write_indicators(path, {"kind": ASSEMBLIES.name, "samples": samples}, len(mask), blocks())
+    write_indicators(
+        path,
+        {"kind": ASSEMBLIES.name, "samples": samples},
+        len(mask),
+        prefetched(blocks(), threads),
+    )
     return sum(sites)
