@@ -82,9 +82,16 @@ def test_distances_that_fit_a_tree_give_that_tree_rooted_at_its_midpoint(count):
     assert (tips_below(tree)[:-1].T @ tree.length[:-1]).max() == pytest.approx(distances.max() / 2)
 
 
-@pytest.mark.parametrize(("most_joined", "word"), [(1000, "estimated"), (100, "in parts")])
-def test_larger_collections_get_nearly_that_tree(most_joined, word, monkeypatch):
+def test_distances_through_anchors_give_that_tree_too(monkeypatch):
     monkeypatch.setattr(genotypes.Genotypes, "square_is_cheap", False)
-    monkeypatch.setattr(module, "_MOST_JOINED", most_joined)
-    tree, how, distances = tree_of(evolved(600, 2))
-    assert word in how and np.corrcoef(path_lengths(tree).ravel(), distances.ravel())[0, 1] > 0.9
+    tree, how, distances = tree_of(evolved(450, 2))
+    assert "estimated" in how and np.abs(path_lengths(tree) - distances).max() < 0.01
+
+
+def test_a_tree_made_in_parts_is_close_to_it(monkeypatch):
+    monkeypatch.setattr(module, "_MOST_JOINED", 100)
+    monkeypatch.setattr(module, "_LARGEST_PART", 100)
+    monkeypatch.setattr(module, "_USUAL_PART", 30)
+    tree, how, distances = tree_of(evolved(450, 2))
+    assert "in parts" in how
+    assert np.corrcoef(path_lengths(tree).ravel(), distances.ravel())[0, 1] > 0.9

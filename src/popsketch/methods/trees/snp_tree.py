@@ -7,6 +7,7 @@ import numpy as np
 from popsketch.core.trees import Tree, midpoint_root
 from popsketch.methods.flat.points import members_of
 from popsketch.methods.trees.joining import Branches, neighbour_joining
+from popsketch.methods.trees.shared_changes import subtract_shared_changes
 from popsketch.methods.trees.ward import ward_groups
 from popsketch.store.calls import MISSING
 from popsketch.store.genotypes import Genotypes
@@ -14,6 +15,7 @@ from popsketch.store.genotypes import Genotypes
 _MOST_JOINED = 10_000  # genomes in one run of neighbour joining
 _MOST_PARTS, _USUAL_PART, _LARGEST_PART = 768, 48, 400  # of a larger collection
 _ALWAYS_EXACT = 400  # genomes
+_MOST_CHANGES = 5_000_000  # from the anchors, for the shared ones to be counted
 
 
 def snp_tree(names: list[str], genotypes: Genotypes, vectors: np.ndarray) -> tuple[Tree, str]:
@@ -39,8 +41,8 @@ class _Builder:
     def distances(self, rows: np.ndarray) -> np.ndarray:
         """Exact within groups of near genomes, and from every genome to each group's anchor.
 
-        With anchors a and b, d(i, j) is taken as d(i, b) + d(a, j) - d(a, b). That is exact if
-        the distances fit a tree in which the two groups do not overlap.
+        With anchors a and b, d(i, j) is d(i, b) + d(a, j) - d(a, b), less what i and j share of
+        their changes from a and b. That is nothing if the groups are separate parts of a tree.
         """
         if len(rows) <= _ALWAYS_EXACT:
             return self._exact(rows)
@@ -49,9 +51,12 @@ class _Builder:
         distances = np.empty((len(rows), len(rows)), np.int32)
         for members, anchor, from_anchor in zip(groups, anchors, to_anchor, strict=True):
             offsets = (to_anchor[:, members] - to_anchor[:, anchor, None]).T
-            distances[members] = np.maximum(offsets.copy().take(group, axis=1) + from_anchor, 0)
+            distances[members] = offsets.copy().take(group, axis=1) + from_anchor
+        if to_anchor[group, np.arange(len(rows))].sum() <= _MOST_CHANGES:
+            subtract_shared_changes(distances, self.genotypes.bits, rows, rows[anchors[group]])
+        for members in groups:
             distances[np.ix_(members, members)] = self.distances(rows[members])
-        return distances
+        return np.maximum(distances, 0, out=distances)
 
     def in_parts(self, rows: np.ndarray, outgroup: np.ndarray) -> Branches:
         """The tree of the groups' anchors, with each anchor replaced by its group's own tree.
