@@ -24,10 +24,9 @@ rule call:
     params:
         step="steps.calling.call",
         version=2,
-        k=run.settings["k"],
+        settings=run.using("k"),
         packs=lambda wildcards: run.packs_in_use(),
-        shard=lambda wildcards: int(wildcards.shard),
-        shards=run.shards,
+        share=lambda wildcards: (int(wildcards.shard), run.shards),
         context=context,
     script:
         "../../scripts/step.py"

@@ -16,8 +16,7 @@ rule project:
         version=1,
         settings=untracked(run.settings),
         projections=run.projections,
-        shard=lambda wildcards: int(wildcards.shard),
-        shards=run.shards,
+        share=lambda wildcards: (int(wildcards.shard), run.shards),
         context=context,
     script:
         "../../scripts/step.py"

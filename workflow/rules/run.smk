@@ -1,6 +1,7 @@
 # Snakemake does not see an edit to imported code, or an input replaced by an older file. So a
 # rule's params hold its settings, the state of the user's files, and a version: raise that when
-# the same input would give another output.
+# the same input would give another output. It compares params as a set, so `version` must be a
+# rule's only bare number.
 from popsketch.settings.run import STAGED_FIT, describe_run
 
 with launch.plain_errors():

@@ -23,7 +23,7 @@ def project_here(source: Path | Matrix, settings: Settings, out: Path, threads: 
         for name, pack in run.packs.items():
             counting.count(run.pack_details(name), out / pack.file)
         if run.packs:
-            calling.call(out, settings["k"], run.packs_in_use(), 0, 1)
+            calling.call(out, run.settings, run.packs_in_use(), (0, 1))
         if run.kind.rule == "snps":
             reading.snps(run.settings, shards / SNPS_FILE, threads)
         if run.kind.rule == "matrix":
@@ -31,7 +31,7 @@ def project_here(source: Path | Matrix, settings: Settings, out: Path, threads: 
     survey, part = shards / SURVEY_FILE, shards / "part.npz"
     with_loci = run.settings | {"loci": chosen_loci(run.settings, run.kind)}
     surveying.survey(with_loci, run.kind.name, run.packs_in_use(), run.sample_files(), survey)
-    projecting.project(run.settings, survey, 0, 1, part)
+    projecting.project(run.settings, survey, (0, 1), part)
     projecting.add_up(run.settings, survey, [part], out / "projection.parquet")
     part.unlink()
     return run.settings

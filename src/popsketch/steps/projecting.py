@@ -18,10 +18,11 @@ log = logging.getLogger(__name__)
 _SLAB_ROWS = 1024
 
 
-def project(settings: dict[str, Any], verdicts: Path, shard: int, shards: int, part: Path) -> None:
+def project(settings: dict[str, Any], verdicts: Path, share: tuple[int, int], part: Path) -> None:
+    """`share` is this shard's number, and the number of shards."""
     survey, folder = read_survey(verdicts), verdicts.parent
     spec = checked_spec(settings, survey.kind, len(survey.fitted), survey.standard.get("sites"))
-    if shard == 0:
+    if share[0] == 0:
         # Before the projection is replaced.
         match_names_in(settings, verdicts)
     if survey.kind.is_table:
@@ -29,7 +30,7 @@ def project(settings: dict[str, Any], verdicts: Path, shard: int, shards: int, p
     else:
         from popsketch.methods.projection.shard import project_shard
 
-        write_part(part, project_shard(folder, survey, spec, shard, shards))
+        write_part(part, project_shard(folder, survey, spec, *share))
 
 
 def add_up(settings: dict[str, Any], verdicts: Path, parts: list[Path], projection: Path) -> None:
