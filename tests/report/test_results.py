@@ -80,7 +80,7 @@ def test_each_outbreak_cluster_has_its_minimum_spanning_tree(out):
 
 def test_a_large_run_keeps_its_page_bounded_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(page_data, "MOST_SAMPLES", 20)
-    monkeypatch.setattr("popsketch.report.figures.tree.MOST_TIPS", 5)
+    monkeypatch.setattr("popsketch.report.figures.drawn.MOST_TIPS", 5)
     monkeypatch.setattr("popsketch.report.figures.drawn.MOST_ROWS", 5)
     out = run_lab(tmp_path)
     data = data_of(out)

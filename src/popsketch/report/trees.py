@@ -16,13 +16,14 @@ class ShownTree:
     title: str  # empty if it is not worth drawing
     about: str  # a sentence on how it was made
     unit: str | None = None  # of its branches, if that is known
+    newick: str | None = None  # kept if it was read from our own file, to save writing it again
 
 
 def own_tree(results: Results) -> ShownTree:
     if (path := results.folder / "tree.nwk").exists():
         about = f"The tree is made by {results.about['tree']}, and rooted at its midpoint."
         unit = next(iter(results.summary.values()), results.about)["unit"]
-        return ShownTree(_read(path), "Neighbour-joining tree", about, unit)
+        return _read(path, "Neighbour-joining tree", about, unit)
     if results.about["is_batch"]:
         tips = [results.names[row] for row in results.passed]
         star = Tree(tips, [len(tips)] * len(tips) + [-1], [1.0] * len(tips) + [0.0])
@@ -31,7 +32,7 @@ def own_tree(results: Results) -> ShownTree:
         "The tree is a dendrogram of the clusters. It is not a phylogeny: it shows how alike the "
         "samples are, not how they descend from one another."
     )
-    return ShownTree(_read(results.folder / "dendrogram.nwk"), "Dendrogram", about)
+    return _read(results.folder / "dendrogram.nwk", "Dendrogram", about, None)
 
 
 def users_tree(results: Results, path: Path) -> ShownTree:
@@ -46,5 +47,6 @@ def users_tree(results: Results, path: Path) -> ShownTree:
     return ShownTree(tree, f"Phylogeny ({path.name})", about, "")
 
 
-def _read(path: Path) -> Tree:
-    return parse_newick(path.read_bytes().decode())
+def _read(path: Path, title: str, about: str, unit: str | None) -> ShownTree:
+    newick = path.read_bytes().decode()
+    return ShownTree(parse_newick(newick), title, about, unit, newick)

@@ -12,6 +12,8 @@ NOT_PLAIN = re.compile(_UNSAFE + r"|[ ()\[\]:;|]")
 
 def viewer_ids(names: Sequence[str], unwanted: re.Pattern[str]) -> dict[str, str]:
     """Name -> a distinct id with `_` for the unwanted characters. A sound name never changes."""
+    if not any(map(unwanted.search, names)):
+        return dict(zip(names, names, strict=True))
     ids = {name: unwanted.sub("_", name) for name in sorted(names)}
     taken = {name for name, changed in ids.items() if name == changed}
     for name, changed in ids.items():

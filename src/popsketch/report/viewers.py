@@ -37,22 +37,23 @@ iTOL        Upload tree.nwk, then drop each itol_*.txt on the tree."""
 
 def write_viewers(folder: Path, results: Results, shown: ShownTree) -> None:
     tips = shown.tree.tips
-    ids, plain_ids = viewer_ids(tips, UNSAFE), viewer_ids(tips, NOT_PLAIN)
+    plain_ids = viewer_ids(tips, NOT_PLAIN)
+    ids = plain_ids if [*plain_ids.values()] == [*plain_ids] else viewer_ids(tips, UNSAFE)
     if tips:
-        _write_files(folder, results, shown.tree, ids)
+        _write_files(folder, results, shown, ids)
     if plain_ids != ids:
-        _write_files(folder / _PLAIN_FOLDER, results, shown.tree, plain_ids)
+        _write_files(folder / _PLAIN_FOLDER, results, shown, plain_ids)
     if renamed := sum(name != changed for name, changed in ids.items()):
         log.info(f"{renamed} name(s) are changed in the viewer files: see viewers/renamed.tsv.")
     write_text(folder / "README.txt", _readme(results, shown, renamed, plain_ids != ids))
 
 
-def _write_files(folder: Path, results: Results, tree: Tree, ids: dict[str, str]) -> None:
-    newick = _newick(replace(tree, tips=[ids[tip] for tip in tree.tips]))
+def _write_files(folder: Path, results: Results, shown: ShownTree, ids: dict[str, str]) -> None:
+    newick = _newick(shown, [ids[tip] for tip in shown.tree.tips])
     write_text(folder / "tree.nwk", newick)
     write_text(folder / "tree.tre", newick)
 
-    samples = np.sort(results.rows_of(tree.tips))
+    samples = np.sort(results.rows_of(shown.tree.tips))
     tips = [ids[results.names[row]] for row in samples.tolist()]
     microreact, phandango, grapetree = {"id": tips}, {"id": tips}, {"ID": tips}
     others = [*filter(None, [results.strains]), *results.thresholds.values(), *results.metadata]
@@ -101,9 +102,12 @@ def _lines(head: Iterable[Iterable[str]], rows: Iterable[Sequence[str]], commas:
     return text.getvalue()
 
 
-def _newick(tree: Tree) -> str:
-    # Viewers know a tree by its opening bracket, which a lone tip does not have.
-    return format_newick(Tree(tree.tips, [1, -1], [0.0, 0.0]) if len(tree.tips) == 1 else tree)
+def _newick(shown: ShownTree, tips: list[str]) -> str:
+    if len(tips) == 1:  # viewers know a tree by its opening bracket, which a lone tip lacks
+        return format_newick(Tree(tips, [1, -1], [0.0, 0.0]))
+    if shown.newick and tips == shown.tree.tips:
+        return shown.newick
+    return format_newick(replace(shown.tree, tips=tips))
 
 
 def _itol_strip(

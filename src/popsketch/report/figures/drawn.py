@@ -20,6 +20,8 @@ from popsketch.report.trees import ShownTree
 from popsketch.store.layout import MATRIX_FILE, SHARDS
 from popsketch.store.vector_file import VectorFile
 
+MOST_TIPS = 2000
+
 
 def draw_figures(
     results: Results,
@@ -30,10 +32,12 @@ def draw_figures(
 ) -> dict[str, Figure]:
     """`shown` is the user's phylogeny if there is one. `mapped` are the samples for the map."""
     figures = [sizes_figure(results)] if results.groupings else []
-    figures += [tree_figure(results, shown)] if shown.title else []
+    rows = Rows.along(results, shown.tree, MOST_TIPS)
+    figures += [tree_figure(rows, shown)] if shown.title else []
     figures += [outbreaks_figure(results, snps, some) for snps, some in networks.items() if some]
     if not results.about["is_batch"]:
-        rows, kind = Rows.along(results, own.tree, MOST_ROWS), KINDS[results.about["kind"]]
+        rows = rows.fewer(MOST_ROWS) if shown is own else Rows.along(results, own.tree, MOST_ROWS)
+        kind = KINDS[results.about["kind"]]
         figures += _from_projection(rows, mapped)
         if kind.is_table:
             matrix = VectorFile(results.folder / SHARDS / MATRIX_FILE)

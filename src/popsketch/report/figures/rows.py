@@ -1,6 +1,6 @@
 """What the tree and the heatmaps share: a sample a row, beside a tree and strips of colour."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple, Self
@@ -42,6 +42,9 @@ class Rows:
             tree = prune(tree, {tip: tip for tip in picked})
             order = tree.tip_order()
         return cls(results, tree, results.rows_of([tree.tips[tip] for tip in order]), all_tips)
+
+    def fewer(self, most: int) -> Self:
+        return replace(self.along(self.results, self.tree, most), all_tips=self.all_tips)
 
     @cached_property
     def branches(self) -> Branches:

@@ -12,16 +12,14 @@ from popsketch.report.figures.rows import (
     telling,
 )
 from popsketch.report.figures.shapes import Lines, Shape, Text
-from popsketch.report.results import Results
 from popsketch.report.trees import ShownTree
 
-MOST_TIPS = 2000
 _MOST_METADATA_STRIPS = 12
 _STRIP_WIDTH = 18
 
 
-def tree_figure(results: Results, shown: ShownTree) -> Figure:
-    rows = Rows.along(results, shown.tree, MOST_TIPS)
+def tree_figure(rows: Rows, shown: ShownTree) -> Figure:
+    results = rows.results
     strips = telling([*results.groupings, *results.metadata[:_MOST_METADATA_STRIPS]], rows)
     top, height = TOP - 10 + heading_room(strips), min(760, 18 * len(rows.samples))
     left = NAMES_LEFT - len(strips) * _STRIP_WIDTH
