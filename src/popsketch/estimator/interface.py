@@ -114,7 +114,7 @@ class PopSketch:
 
     def to_frame(self) -> Any:
         """clusters.csv as a pandas data frame, under the index of the one that was fitted."""
-        import pandas
+        import pandas  # type: ignore  # not a dependency: only this needs it
 
         self._check_fitted("to_frame")
         index = pandas.Index(self.samples_, name="sample") if self._index is None else self._index
