@@ -15,7 +15,7 @@ rule provenance:
     params:
         step="steps.housekeeping.provenance",
         given=run.given,
-        shards=run.shards,
+        shards=untracked(run.shards),
         command=untracked(sys.argv),
         read_by=untracked(lambda wildcards: run.read_by()),
         declared=untracked(lambda wildcards: list(declared)),

@@ -149,7 +149,12 @@ class FolderSearch:
             if file.content >= Content.CALLS:
                 forms[file.content == Content.CALLS][file.stem].append(file)
         reads = [folder.path / f.name for f in folder.files if f.content == Content.READS]
-        samples = group_reads(reads) if reads else {}
+        if reads and forms[False]:
+            # An assembly is taken over the reads of the same name.
+            with quietly():
+                read_sets = group_reads(reads)
+            reads = [path for name in read_sets.keys() - forms[False] for path in read_sets[name]]
+        samples = group_reads(sorted(reads)) if reads else {}
         calls = len(forms[True]) > len(forms[False]) and 2 * len(forms[True]) > len(samples)
         if calls:
             samples = {}

@@ -21,6 +21,7 @@ MOSTLY_MISSING = "mostly missing"
 ANOTHER_SPECIES = "another species"
 TWO_STRAINS = "two strains"
 INCOMPLETE = "incomplete"
+TOO_LITTLE_DEPTH = "too little depth"
 
 MOST_MISSING = 0.5  # where the others lack nothing
 _NEVER_MORE_MISSING = 0.8
@@ -72,6 +73,10 @@ def refuse_if_most_failed(survey: Survey, source: object) -> None:
         else f"{len(failed):,} of {samples:,} samples fail"
     )
     cause = "Check that they are of one species, whole and unmixed"
+    if reasons.most_common()[0][0] == TOO_LITTLE_DEPTH:
+        pairs = zip(survey.status.values(), survey.measures["depth"], strict=True)
+        deepest = max(depth for status, depth in pairs if status == TOO_LITTLE_DEPTH)
+        cause = f"The deepest has {deepest:g}x. Give every lane and both mates, or sequence more"
     if reasons.most_common()[0][0] == MOSTLY_MISSING:
         cause = (
             "They may have low coverage, or be far from the reference; or the sites may be of "

@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from popsketch.sources.reads.coverage import Coverage, chance_of_at_least
-from popsketch.store.survey import OK, TWO_STRAINS
-
-TOO_LITTLE_DEPTH = "too little depth"
+from popsketch.store.survey import OK, TOO_LITTLE_DEPTH, TWO_STRAINS
 
 _LEAST_KMER_DEPTH = 5  # where seven k-mers in eight are read three times
 _SINGLE_COPY = 1.25  # times the depth: a site read more often may be two copies of a repeat
