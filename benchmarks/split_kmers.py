@@ -172,7 +172,7 @@ def peers(bench: Workbench) -> None:
     pairs = [close[at][1:] for at in np.geomspace(1, len(close), 10).astype(int) - 1]
     files = {name: bench.assemblies[name] for pair in pairs for name in pair}
     longer, prefix = distances(bench.run("k31", files, k=31)), bench.work / "peer"
-    print("pair\tk=21\tk=31\tska\tdnadiff\tdnadiff, 20 exact bases on each side")
+    print("pair\tk=21\tk=31\tska\tdnadiff")
     for a, b in dict.fromkeys(pairs):
         for name in a, b:
             output_of("ska", "fasta", "-o", f"{prefix}-{name}", files[name])
@@ -180,7 +180,7 @@ def peers(bench: Workbench) -> None:
         ska = read_own_table(Path(f"{prefix}.distances.tsv"))[0]["SNPs"]
         output_of("dnadiff", "-p", prefix, files[a], files[b])
         report = Path(f"{prefix}.report").read_text()
-        dnadiff = re.findall(r"TotalG?SNPs\s+(\d+)", report)
+        dnadiff = re.findall(r"TotalSNPs\s+(\d+)", report)
         print(f"{a} {b}", ours[a, b], longer[a, b], ska, *dnadiff, sep="\t")
 
 

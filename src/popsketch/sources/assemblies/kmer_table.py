@@ -27,18 +27,17 @@ class KmerTable:
         self._starts, self._cuts = np.zeros((2, words), np.uint64)
         self._cuts[0] = 1
         self._slots = np.zeros(1, np.uint32)
-        self._last_row, self._kmers = FIRST_ROW, 0
+        self._last_row, self._kmers, self._runs = FIRST_ROW, 0, 1
         self._intervals = np.empty((_MOST_INTERVALS + MAX_GENOME_BASES, 2), np.int32)
         self._bounds = [0]  # of each genome's intervals
         self._stats: dict[str, GenomeStats] = {}
 
     def has_room(self, assembly: Assembly) -> bool:
         """Whether the table can take this genome. An empty one always can."""
-        runs = int(np.bitwise_count(self._cuts[: self._last_row // 64 + 2]).sum())
         return not self._stats or (
             self._last_row + assembly.length <= _MOST_ROWS
             and self._bounds[-1] <= _MOST_INTERVALS
-            and runs * (len(self._stats) // 64 + 1) <= _MOST_PATTERN_WORDS
+            and self._runs * (len(self._stats) // 64 + 1) <= _MOST_PATTERN_WORDS
         )
 
     def add(self, name: str, assembly: Assembly, stats: GenomeStats) -> None:
@@ -49,7 +48,7 @@ class KmerTable:
         self._last_row, count, added = add_genome(
             assembly.bases, assembly.runs, self._k, *table, intervals
         )
-        mark_cuts(intervals[:count], self._cuts)
+        self._runs += mark_cuts(intervals[:count], self._cuts)
         self._kmers += added
         self._bounds.append(self._bounds[-1] + count)
         self._stats[name] = stats

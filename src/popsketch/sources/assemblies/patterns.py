@@ -11,12 +11,16 @@ _AHEAD = 16
 
 
 @kernel
-def mark_cuts(intervals: np.ndarray, cuts: np.ndarray) -> None:
-    """Set the bit of each row at which an interval starts or stops."""
+def mark_cuts(intervals: np.ndarray, cuts: np.ndarray) -> int:
+    """Set the bit of each row at which an interval starts or stops. Return how many are new."""
+    new = 0
     for at in range(len(intervals)):
         for side in range(2):
             row = np.uint64(intervals[at, side])
-            cuts[row >> np.uint64(6)] |= np.uint64(1) << (row & np.uint64(63))
+            word, bit = row >> np.uint64(6), np.uint64(1) << (row & np.uint64(63))
+            new += not cuts[word] & bit
+            cuts[word] |= bit
+    return new
 
 
 def runs_and_patterns(
