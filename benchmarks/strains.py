@@ -96,30 +96,38 @@ def separated(rows: Rows, column: str, out: Path) -> list[list[str]]:
     return [list(chain(*turns[at::rounds])) for at in range(min(rounds, len(turns)))]
 
 
-def print_novelty(title: str, path: Path, out: Path, cores: int) -> None:
+def print_novelty(path: Path, out: Path, cores: int) -> None:
     whole, trial = rows_in(out), out.with_name(f"{out.name}-held-out")
 
-    def called_new(held: list[str]) -> dict[str, bool]:
+    def placed_without(held: list[str]) -> Rows:
         fitted(path, trial, cores, held)
         assign(trial, path, trial / "new", threads=cores)
         placed = rows_in(trial / "new")
-        return {name: bool(placed[name]["novel_at"]) for name in held}
+        return {name: placed[name] for name in held}
 
     names = [name for name, row in whole.items() if row["status"] == "ok"]
-    fifth = np.random.default_rng(0).permutation(names)[: len(names) // 5].tolist()
-    kept = {whole[name]["strain"] for name in set(names) - set(fifth)}
-    related = [new for name, new in called_new(fifth).items() if whole[name]["strain"] in kept]
-    print(f"{title}: of a random fifth, {sum(related)} of {len(related)} with a relative are new")
+    shares = []
+    for fifth in np.array_split(np.random.default_rng(0).permutation(names), 5):
+        kept = {whole[name]["strain"] for name in set(names).difference(fifth)}
+        placed = placed_without(fifth.tolist())
+        related = [row for name, row in placed.items() if whole[name]["strain"] in kept]
+        shares.append(np.mean([bool(row["novel_at"]) for row in related]))
+    print(
+        f"  each fifth held out: {np.mean(shares):.1%} of those with a relative are new "
+        f"({min(shares):.1%} to {max(shares):.1%})"
+    )
     for column in ("level_2", "strain"):
-        new, sizes = Counter[str](), Counter[str]()
+        new, sizes, in_clones = Counter[str](), Counter[str](), 0
         for held in separated(whole, column, out):
-            for name, is_new in called_new(held).items():
-                new[whole[name][column]] += is_new
+            for name, row in placed_without(held).items():
+                new[whole[name][column]] += bool(row["novel_at"])
+                in_clones += bool(row["batch_clone"])
                 sizes[whole[name][column]] += 1
         missed = [f"{c} {new[c]}/{size}" for c, size in sizes.items() if new[c] < 0.9 * size]
         print(
             f"  {column}: {new.total()} of {sizes.total()} genomes of {len(sizes)} held-out "
-            f"clusters are new; under 90% in: {', '.join(missed) or 'none'}",
+            f"clusters are new, {in_clones} in a batch_clone; "
+            f"under 90% in: {', '.join(missed) or 'none'}",
             flush=True,
         )
 
@@ -142,7 +150,9 @@ def main() -> None:
         if recipe := (_SIMULATED | _LARGE).get(case):
             simulate(recipe, out / "simulated", ["alignment"])
             path = out / "simulated" / FILES["alignment"]
-            truth = read_labels(out / "simulated" / TRUTH)["level_1"]
+            truth = (
+                read_labels(out / "simulated" / TRUTH)["level_1"] if recipe.lineages > 1 else None
+            )
         elif case in _SNP_SETS:
             path = args.data / case / _SNP_SETS[case]
         else:
@@ -153,7 +163,7 @@ def main() -> None:
         if case in _LARGE:
             print_cost(out, time.process_time() - started, args.cores)
         if args.novelty and not recipe:
-            print_novelty(case, path, out, args.cores)
+            print_novelty(path, out, args.cores)
 
 
 if __name__ == "__main__":

@@ -167,3 +167,11 @@ def test_a_presence_matrix_is_matched_by_column_name(tmp_path):
     write_table(tmp_path / "new.csv", [*header, "g3"], [["q", *a, 0]])
     with pytest.raises(InputError, match=r"recurs \(g3\)"):
         assign(tmp_path / "out", tmp_path / "new.csv", tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["alignment"])
+def test_a_large_fit_places_by_a_few_of_each_cluster(place, monkeypatch):
+    monkeypatch.setattr("popsketch.model.descending._MOST_CONSULTED", 6)
+    monkeypatch.setattr("popsketch.model.descending._FEWEST_OF_A_CLUSTER", 4)
+    rows = place(HELD_OUT)
+    assert [rows[name]["level_2"] for name in ("a00", "b00", "c00")] == ["P1.1", "P2.1", "P3.1"]

@@ -135,3 +135,17 @@ def test_a_euclidean_distance_is_told_in_snps_and_is_exact(tmp_path):
     alone = [row["level_1"] for row in rows.values() if not row["snps_24"]]
     assert len(cells(rows, "level_1")) == len(alone) + len(cells(rows, "snps_24") - {("",)})
     assert "24 SNPs" in read_json(tmp_path / "fit.json")["notes"][0]
+
+
+@pytest.mark.parametrize("genomes", [1, 3])
+def test_a_fit_with_no_variable_site_still_measures_queries(genomes, tmp_path):
+    run_here(written(tmp_path / "in.fa", family("w", WARD, genomes, 0)), tmp_path / "out")
+    batch = {"blank": "N" * 29_999 + "A", "far": text_of(FOUNDERS["b"]), "near": text_of(BRIDGE)}
+    assign(tmp_path / "out", write_fasta(tmp_path / "week.fa", batch), tmp_path)
+    assert [
+        (row["status"], row["strain"], row["distance"]) for row in rows_of(tmp_path).values()
+    ] == [
+        ("mostly missing", "", ""),
+        ("novel", "new-S1", str((FOUNDERS["b"] != WARD).sum())),
+        ("ok", "S1", "4"),
+    ]

@@ -4,7 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from runs import rows_of
+from genomes import lineages, write_fasta
+from runs import rows_of, run_here
 
 from popsketch.core.errors import InputError
 from popsketch.model.assign import assign
@@ -38,3 +39,11 @@ def test_a_newer_or_absent_model_is_an_error(tmp_path):
     (tmp_path / "model.json").write_text('{"format": 3}')
     with pytest.raises(InputError, match=r"format 3, newer.*Upgrade"):
         read_model(tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["alignment", "vcf", "assemblies", "presence"])
+def test_a_released_model_passes_its_names_on(kind, tmp_path):
+    """Lineage b has outgrown a since."""
+    path = write_fasta(tmp_path / "in.fa", lineages((6, 14, 6)))
+    rows = run_here(path, tmp_path, previous=STORED / kind)
+    assert (rows["b13"]["level_1"], rows["b13"]["strain"]) == ("P2", "S1")
