@@ -18,7 +18,7 @@ def mark_cuts(intervals: np.ndarray, cuts: np.ndarray) -> int:
         for side in range(2):
             row = np.uint64(intervals[at, side])
             word, bit = row >> np.uint64(6), np.uint64(1) << (row & np.uint64(63))
-            new += not cuts[word] & bit
+            new += popcount(bit & ~cuts[word])
             cuts[word] |= bit
     return new
 
