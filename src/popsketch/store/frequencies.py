@@ -71,7 +71,7 @@ def _look_up(
 
 @kernel
 def _count(numbers: np.ndarray, bits: np.ndarray, counts: np.ndarray) -> None:
-    """Adding `row_counts` through an index array takes eight times as long."""
+    """In numpy this takes eight times as long."""
     for row in range(len(numbers)):
         counts[numbers[row]] += popcount(bits[row, 0])
 

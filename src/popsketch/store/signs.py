@@ -19,7 +19,7 @@ _CHUNK = 32  # words of features multiplied at a time: 64 dimensions of them sta
 
 
 def add_projection(block: Block, spec: Spec, sums: np.ndarray) -> None:
-    """Add a block's rows to int32 `sums` (dimensions, lanes)."""
+    """Add a block's rows to int32 `sums` (dimensions, sample bits)."""
     add = add_sparse if spec.matrix == "sparse" else add_signs
     add(read_only(block.features), read_only(block.bits), spec.seed, sums)
 
@@ -46,11 +46,11 @@ def _sign_word(hashed: np.uint64, word: int) -> np.uint64:
 
 @kernel
 def add_sparse(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarray) -> None:
-    """Add the rows' projection to `sums` (dimensions, lanes), of int32."""
-    dimensions, lanes = sums.shape
+    """Add the rows' projection to `sums` (dimensions, sample bits), of int32."""
+    dimensions, width = sums.shape
     for row in range(len(features)):
         hashed = _hash(features[row], seed)
-        start = _bucket(hashed, dimensions) * lanes
+        start = _bucket(hashed, dimensions) * width
         for word in range(bits.shape[1]):
             add_where(sums, start + 64 * word, bits[row, word], _sign(hashed))
 
@@ -58,15 +58,15 @@ def add_sparse(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarr
 @kernel
 def add_signs(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarray) -> None:
     """As `add_sparse`. With both sides as bits, a product is 2 |signs & sample| - |sample|."""
-    dimensions, lanes = sums.shape
+    dimensions, width = sums.shape
     hashes, block = np.zeros(64 * _CHUNK, np.uint64), np.empty(64, np.uint64)
-    samples = np.empty((lanes // 64, _CHUNK, 64), np.uint64)
-    signs, totals = np.empty((_CHUNK, 64), np.uint64), np.zeros(lanes, np.int64)
+    samples = np.empty((width // 64, _CHUNK, 64), np.uint64)
+    signs, totals = np.empty((_CHUNK, 64), np.uint64), np.zeros(width, np.int64)
     for first in range(0, len(features), 64 * _CHUNK):
         rows = min(64 * _CHUNK, len(features) - first)
         for row in range(rows):
             hashes[row] = _hash(features[first + row], seed)
-        for word in range(lanes // 64):
+        for word in range(width // 64):
             for part in range(_CHUNK):
                 for at in range(64):
                     row = 64 * part + at
@@ -82,13 +82,13 @@ def add_signs(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarra
                 transpose64(block)
                 for at in range(64):
                     signs[part, at] = block[at]
-            for word in range(lanes // 64):
+            for word in range(width // 64):
                 for at in range(min(64, dimensions - 64 * group)):
-                    start = (64 * group + at) * lanes + 64 * word
+                    start = (64 * group + at) * width + 64 * word
                     add_common_bits(signs, at, samples, 64 * _CHUNK * word, _CHUNK, sums, start)
     for dimension in range(dimensions):
-        for lane in range(lanes):
-            sums[dimension, lane] -= totals[lane]
+        for bit in range(width):
+            sums[dimension, bit] -= totals[bit]
 
 
 def add_signs_by_pattern(
