@@ -1,18 +1,23 @@
 """Measure popsketch's clusters and their support, and print the figures of docs/accuracy.md."""
 
 import argparse
+import subprocess
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
+from unittest.mock import patch
 
 import numpy as np
 from cases import ma616_assemblies
 from sklearn.datasets import make_blobs
 
+from popsketch.core.trees import Tree
 from popsketch.evaluate.metrics import compare
 from popsketch.formats.matrix import Matrix
+from popsketch.formats.newick import parse_newick
 from popsketch.methods.baps.levels import Level, nested_levels
 from popsketch.methods.baps.loci import loci_of, shared_codes
 from popsketch.methods.baps.score import baps_score
@@ -29,6 +34,7 @@ from popsketch.settings.values import merge_settings
 from popsketch.sources.interface import QueryOptions
 from popsketch.steps.clustering import fit_projected
 from popsketch.steps.in_process import project_here
+from popsketch.store.genotypes import Genotypes
 from popsketch.store.layout import SHARDS, SURVEY_FILE
 
 _BIN = "16"  # of baps_sc: unrelated rare lineages
@@ -109,6 +115,43 @@ def stability(bench: TrialRunner) -> None:
             )
 
 
+def trees(bench: TrialRunner) -> None:
+    """Needs quicktree."""
+    for name in ("kleb413", "tb1139", "ma616"):
+        found = bench.fit(bench.snp_sets[name], levels=1)
+        data, matrix = found.data, bench.work / "accuracy" / "distances.phy"
+        names = [f"{row:07}" for row in range(len(data.samples))]
+        rows = zip(names, data.genotypes.square.tolist(), strict=True)
+        lines = (" ".join([sample, *map(str, row)]) for sample, row in rows)
+        matrix.write_text("\n".join([str(len(names)), *lines, ""]))
+        text = subprocess.check_output(["quicktree", "-in", "m", matrix], text=True)
+        ours = replace(found.clustering.tree, tips=names)
+        print(f"{name}: {_share_kept(parse_newick(text), 0.5, ours):.1%} of QuickTree's branches")
+        for most in (len(names), 0):
+            with (
+                patch.object(Genotypes, "square_is_cheap", False),
+                patch("popsketch.methods.trees.snp_tree._MOST_JOINED", most),
+            ):
+                tree, how = snp_tree(names, data.genotypes, data.sums)
+            print(f"  {how}: {_share_kept(ours, 2, tree):.1%}")
+
+
+def _share_kept(tree: Tree, shortest: float, other: Tree) -> float:
+    wanted = [split for split, length in _splits(tree).items() if length >= shortest]
+    return len(_splits(other).keys() & wanted) / len(wanted)
+
+
+def _splits(tree: Tree) -> Counter:
+    """The length of each inner branch, by the bits of the tips on one side of it."""
+    below = [1 << int(tip) for tip in tree.tips] + [0] * (len(tree.parent) - len(tree.tips))
+    for node, parent in enumerate(tree.parent[:-1]):
+        below[parent] |= below[node]
+    lengths: Counter = Counter()
+    for node in range(len(tree.tips), len(below) - 1):
+        lengths[min(below[node], below[node] ^ below[-1])] += tree.length[node]
+    return lengths
+
+
 def lineages(bench: TrialRunner) -> None:
     assemblies = ma616_assemblies(bench.data, bench.work / "ma616-assemblies")[0]
     for route, path in {"SNPs": bench.snp_sets["ma616"], "assemblies": assemblies}.items():
@@ -173,7 +216,7 @@ def _span(values: Iterable[float], digits: int = 0) -> str:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (scores, stability, lineages, placing, matrices)}
+    parts = {p.__name__: p for p in (scores, stability, trees, lineages, placing, matrices)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds ma616/")

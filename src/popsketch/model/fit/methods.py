@@ -120,6 +120,8 @@ def _depddp(points: np.ndarray, data: ClusteringInput, options: Options) -> tupl
     if len(points) < _FEWEST_SAMPLES:
         return np.zeros(len(points), np.int64), False
     labels = modes(points, options.bandwidth)
-    if data.survey.kind.has_alleles:
-        return rejoined(labels, data.genotypes), True
-    return (labels, True) if labels.any() else (overlapping_groups(points, options.seed), False)
+    if data.metric.unit == "SNPs":
+        return rejoined(labels, data.points, data.genotypes), True
+    if labels.any() or data.survey.kind.has_alleles:
+        return labels, True
+    return overlapping_groups(points, options.seed), False
