@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from popsketch.core.threads import parallel_ranges
 from popsketch.kernels.bits import mix64
 from popsketch.kernels.jit import inline, kernel
 from popsketch.methods.baps.loci import WIDTH, Loci
@@ -24,7 +25,7 @@ _STRIDE = 0x1E3779B97F4A7C15  # between the counters that `mix64` turns into ran
 
 
 class _Workspace(NamedTuple):
-    """Kept from run to run."""
+    """Kept from run to run, by one thread at a time. What it holds changes no result."""
 
     keys: np.ndarray  # of the atoms
     scores: np.ndarray  # a cache: a cluster's key, and its likelihood
@@ -50,49 +51,58 @@ class Annealer:
         self._atoms, self._scale, self._smallest, self._random = atoms, scale, smallest, random
         self._tallies = tallies = tallies_of(loci, tiles, atoms.order, atoms.bounds)
         self._loci, self.alone = int(tiles[:, WIDTH].sum()), tallies.alone() * scale
-        count, most = len(tallies.weight), min(len(atoms), MOST_CLUSTERS)
+        most = min(len(atoms), MOST_CLUSTERS)
         self._prices = np.rint(prices(int(atoms.bounds[-1]), most) * UNIT / scale).astype(np.int64)
         larger = atoms.clades[atoms.clades[:, 1] - atoms.clades[:, 0] > 1]
         self._moved = np.concatenate([larger, np.arange(len(atoms))[:, None] + [0, 1]])
-        sized = np.flatnonzero(tallies.kind >= FIRST_SIZED)
-        self._workspace = _Workspace(
-            random.integers(2**62, size=len(atoms)),
-            np.zeros((64 << len(atoms).bit_length(), 2), np.int64),
-            np.zeros((16 << len(atoms).bit_length(), 3), np.int64),
-            np.empty((min(_MOST_POOLED, len(atoms) * count) + 2 * count + 2, 2), np.uint32),
-            np.empty((most + 2, count), np.uint32),
-            sized,
-            np.empty((most + 1, len(sized), 2), np.uint32),
-            np.zeros(len(tallies.terms), np.uint32),
-        )
-        self._workspace.pool[0] = 1
+        self._keys, self._idle = random.integers(2**62, size=len(atoms)), list[_Workspace]()
 
     def improve(
-        self, starts: list[np.ndarray], sweeps: int, heat: float
+        self, starts: list[np.ndarray], sweeps: int, heat: float, threads: int = 1
     ) -> list[tuple[float, np.ndarray]]:
         """From each start that is allowed, the best score met and its labels of the members.
 
         The temperature falls from `heat` a locus to zero, over `sweeps` proposals for each clade.
         """
-        runs = []
+        jobs = []
         for labels in map(self._atoms.labels, starts):
             sizes = np.bincount(labels, np.diff(self._atoms.bounds))
-            if len(sizes) >= len(self._prices) or sizes.min() < self._smallest:
-                continue
-            state, best = np.zeros((len(self._prices), 5), np.int64), labels.copy()
-            moved, seed = self._random.permutation(self._moved), int(self._random.integers(2**62))
-            schedule = sweeps * len(moved), heat * UNIT * self._loci, seed
-            # Plain tuples have a signature that can be written down, to compile ahead of a run.
-            fixed = (
-                tuple(self._tallies),
-                tuple(self._workspace),
-                moved,
-                self._prices,
-                self._smallest,
-            )
-            score = _anneal(*fixed, state, np.arange(len(state)), labels, best, schedule)
-            runs.append((score * self._scale / UNIT, self._atoms.of_members(compacted(best))))
-        return runs
+            if len(sizes) < len(self._prices) and sizes.min() >= self._smallest:
+                moved, seed = self._random.permutation(self._moved), self._random.integers(2**62)
+                schedule = sweeps * len(moved), heat * UNIT * self._loci, int(seed)
+                jobs.append((labels, moved, schedule))
+        parts = parallel_ranges(lambda a, b: [self._run(*j) for j in jobs[a:b]], len(jobs), threads)
+        return [run for part in parts for run in part]
+
+    def _run(
+        self, labels: np.ndarray, moved: np.ndarray, schedule: tuple[int, float, int]
+    ) -> tuple[float, np.ndarray]:
+        try:
+            work = self._idle.pop()
+        except IndexError:
+            work = self._workspace()
+        state, best = np.zeros((len(self._prices), 5), np.int64), labels.copy()
+        # Plain tuples have a signature that can be written down, to compile ahead of a run.
+        fixed = tuple(self._tallies), tuple(work), moved, self._prices, self._smallest
+        score = _anneal(*fixed, state, np.arange(len(state)), labels, best, schedule)
+        self._idle.append(work)
+        return score * self._scale / UNIT, self._atoms.of_members(compacted(best))
+
+    def _workspace(self) -> _Workspace:
+        atoms, count, rows = len(self._atoms), len(self._tallies.weight), len(self._prices)
+        sized = np.flatnonzero(self._tallies.kind >= FIRST_SIZED)
+        pool = np.empty((min(_MOST_POOLED, atoms * count) + 2 * count + 2, 2), np.uint32)
+        pool[0] = 1
+        return _Workspace(
+            self._keys,
+            np.zeros((64 << atoms.bit_length(), 2), np.int64),
+            np.zeros((16 << atoms.bit_length(), 3), np.int64),
+            pool,
+            np.empty((rows + 1, count), np.uint32),
+            sized,
+            np.empty((rows, len(sized), 2), np.uint32),
+            np.zeros(len(self._tallies.terms), np.uint32),
+        )
 
 
 @inline

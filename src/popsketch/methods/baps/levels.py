@@ -16,7 +16,7 @@ from popsketch.core.threads import parallel_ranges
 from popsketch.core.trees import Tree
 from popsketch.methods.baps.cut import CutGroup
 from popsketch.methods.baps.group import REFIT_LOCI, Group
-from popsketch.methods.baps.loci import Loci, loci_of, shared_codes
+from popsketch.methods.baps.loci import Loci, code_counts, counted_loci, loci_of
 from popsketch.methods.baps.score import baps_score
 from popsketch.methods.baps.search import AnnealedGroup
 from popsketch.methods.baps.stability import LEFT_OUT, kept_by_refits, survival, usual_refits
@@ -61,13 +61,11 @@ def nested_levels(
     refits: int | None = None,
 ) -> list[Level]:
     """`bits` are the calls of the tree's tips. With `cut`, every cluster is one of its clades."""
-    twins = first_equal(bits)
+    twins, totals = _twins(bits), code_counts(bits, np.arange(len(bits)), threads)
     kind = CutGroup if cut else AnnealedGroup
     refits = usual_refits(len(bits)) if refits is None else refits
     kept = kept_by_refits(len(bits), refits, np.random.default_rng(seed))
-    divider = _Divider(
-        bits, shared_codes(bits, threads), Guide(tree, twins), kind, kept, seed, earlier
-    )
+    divider = _Divider(bits, totals, totals > 1, Guide(tree, twins), kind, kept, seed, earlier)
     labels, again = np.zeros(len(bits), np.int64), np.where(kept, np.int32(0), np.int32(LEFT_OUT))
     stays, support, levels = kept.copy(), np.ones(len(bits)), []
     for number in range(1, depth + 1):
@@ -88,6 +86,7 @@ def nested_levels(
 @dataclass(frozen=True)
 class _Divider:
     bits: np.ndarray
+    totals: np.ndarray  # of each code at each locus
     shared: np.ndarray
     guide: Guide
     kind: type[Group]
@@ -129,7 +128,9 @@ class _Divider:
     def _divide(
         self, members: np.ndarray, refitted: list[Refitted], level: int, threads: int
     ) -> tuple[Placement, float, list[tuple[int, np.ndarray, np.ndarray]]]:
-        loci = loci_of(self.bits, members, self.shared, threads)
+        is_all = len(members) == len(self.bits)
+        counts = self.totals if is_all else code_counts(self.bits, members, threads)
+        loci = counted_loci(self.bits, members, counts * self.shared, threads)
         group = self._group(members, loci, 1)
         random = np.random.default_rng([self.seed, level, members[0]])
         before = [labels[members] for labels in self.earlier[level - 1 : level]]
@@ -165,6 +166,14 @@ class _Divider:
     def _group(self, members: np.ndarray, loci: Loci, scale: float) -> Group:
         effort = max(_LEAST_EFFORT, min(1, _FULL_EFFORTS * len(members) / len(self.bits)))
         return self.kind(loci, self.guide.clades(members), effort, scale)
+
+
+def _twins(bits: np.ndarray) -> np.ndarray:
+    """The first genome with the same calls as each. A sum rules most out, far quicker."""
+    _, of_sum, counts = np.unique(bits.sum(axis=(1, 2)), return_inverse=True, return_counts=True)
+    twins, maybe = np.arange(len(bits)), np.flatnonzero(counts[of_sum] > 1)
+    twins[maybe] = maybe[first_equal(bits[row] for row in maybe)]
+    return twins
 
 
 def _filled(labels: np.ndarray, group: Group) -> np.ndarray:

@@ -68,7 +68,12 @@ def shared_codes(bits: np.ndarray, threads: int = 1) -> np.ndarray:
 
 
 def loci_of(bits: np.ndarray, members: np.ndarray, shared: np.ndarray, threads: int = 1) -> Loci:
-    coding = _choose_coding(code_counts(bits, members, threads) * shared)
+    return counted_loci(bits, members, code_counts(bits, members, threads) * shared, threads)
+
+
+def counted_loci(bits: np.ndarray, members: np.ndarray, counts: np.ndarray, threads: int) -> Loci:
+    """From the members' counts of the codes that are shared."""
+    coding = _choose_coding(counts)
     return Loci(coding, coding.tiles, coding.planes(bits, members, threads), len(members))
 
 

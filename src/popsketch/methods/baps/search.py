@@ -21,9 +21,11 @@ _EXPLORED_LOCI = 8_000
 _EXPLORED_CLADES, _REFIT_CLADES, _MOST_CLADES, _CLADES_A_CLUSTER = 200, 100, 2000, 3
 _EXPLORED_CELLS, _FINISHED_CELLS = 500_000, 12_000_000  # clades times loci
 _HOT, _WARM = 0.02, 0.004  # temperatures, in units of the score for each locus
-_SWEEPS, _SHORT_SWEEPS = 40, 12
+_SWEEPS, _SHORT_SWEEPS, _LAST_SWEEPS = 40, 12, 4
+_AT_ONCE = 2  # runs, whatever the number of threads
 _MOST_STARTS, _AGREEING_STARTS = 24, 6
 _MOST_REHEATS, _REHEATED_CELLS = 8, 8_000_000
+_MOST_ROUNDS, _MOVED_CELLS = 10, 5_000_000  # of moving single genomes; genomes times clusters
 _FINALISTS, _ALIKE = 3, 0.9
 
 
@@ -32,52 +34,60 @@ class AnnealedGroup(Group):
         self, earlier: list[np.ndarray], smallest: int, random: np.random.Generator, threads: int
     ) -> Division:
         """Improve each start on all loci and smaller clades."""
-        loci, starts = self.loci, earlier + self._explore(smallest, random)
+        loci, starts = self.loci, earlier + self._explore(smallest, random, threads)
         clades = min(self.effort**2 * _MOST_CLADES, self.effort * _FINISHED_CELLS / loci.count)
         atoms = self._atoms(clades, starts)
         annealer = Annealer(loci, loci.tiles, 1, atoms, smallest, random)
-        runs = annealer.improve(starts, _SHORT_SWEEPS, _WARM)
+        runs = annealer.improve(starts, _SHORT_SWEEPS, _WARM, threads)
         reheats = self.effort * min(_MOST_REHEATS, _REHEATED_CELLS / (len(atoms) * loci.count))
-        for _ in range(int(reheats)):
-            runs += annealer.improve([_first_best(runs)[1]], _SWEEPS, _HOT)
-        score, labels = annealer.improve([_first_best(runs)[1]], _SHORT_SWEEPS, 0)[0]
+        for _ in range(round(reheats / _AT_ONCE)):
+            runs += annealer.improve([_first_best(runs)[1]] * _AT_ONCE, _SWEEPS, _HOT, threads)
+        score, labels = annealer.improve([_first_best(runs)[1]], _LAST_SWEEPS, 0)[0]
         self.starts = _unlike([labels, *(other for _, other in runs)])[1:]
         return labels, score > annealer.alone
 
-    def _explore(self, smallest: int, random: np.random.Generator) -> list[np.ndarray]:
+    def _explore(
+        self, smallest: int, random: np.random.Generator, threads: int
+    ) -> list[np.ndarray]:
         """The best few results of annealing from one cluster, on a sample of the loci."""
         tiles = self.loci.thinned(_EXPLORED_LOCI).tiles
         affordable = min(_MOST_CLADES, _EXPLORED_CELLS / self.loci.count)
         clades = self.effort * max(_EXPLORED_CLADES, self.effort**2 * affordable)
-        together = [np.zeros(self.loci.members, np.int64)]
+        together = [np.zeros(self.loci.members, np.int64)] * _AT_ONCE
         while True:
             atoms = self._atoms(clades, [])
             annealer = Annealer(self.loci, tiles, self._stands_for(tiles), atoms, smallest, random)
-            runs = annealer.improve(together, _SWEEPS, _HOT)
-            if _CLADES_A_CLUSTER * runs[0][1].max() < clades or clades >= min(
-                _MOST_CLADES, len(self.clades.runs)
-            ):
+            runs = annealer.improve(together, _SWEEPS, _HOT, threads)
+            enough = min(_CLADES_A_CLUSTER * runs[0][1].max(), _MOST_CLADES, len(self.clades.runs))
+            if clades >= enough:
                 break
             clades *= 2
-        while len(runs) < self.effort * _MOST_STARTS:
-            runs += annealer.improve(together, _SWEEPS, _HOT)
+        while True:
             runs.sort(key=lambda run: -run[0])
-            if sum(score > runs[0][0] - TIE for score, _ in runs) >= self.effort * _AGREEING_STARTS:
-                break
-        return _unlike([labels for _, labels in runs])
+            agreeing = sum(score > runs[0][0] - TIE for score, _ in runs)
+            if max(agreeing / _AGREEING_STARTS, len(runs) / _MOST_STARTS) >= self.effort:
+                return _unlike([labels for _, labels in runs])
+            runs += annealer.improve(together, _SWEEPS, _HOT, threads)
 
     def _placed(self, labels: np.ndarray, threads: int) -> Placement:
-        """Move all that fit better elsewhere; if they spoil it together, only the keener half."""
-        placed = super()._placed(labels, threads)
-        # Identical genomes have the same lead, so a limit never parts them.
-        limits = np.unique(placed.lead[placed.lead < -TIE])
-        score = baps_score(self.loci, labels, threads) if len(limits) else 0
-        while len(limits):
-            moved = numbered_in_order(np.where(placed.lead <= limits[-1], placed.second, labels))
-            none_stranded = (np.bincount(moved) == 1).sum() <= (np.bincount(labels) == 1).sum()
-            if none_stranded and baps_score(self.loci, moved, threads) > score + TIE:
-                return self._placed(moved, threads)
-            limits = limits[: len(limits) // 2]
+        """Move all that fit better elsewhere; if they spoil it together, only the keenest."""
+        placed, score = super()._placed(labels, threads), None
+        for _ in range(
+            np.clip(_MOVED_CELLS // (len(labels) * (labels.max() + 1)), 1, _MOST_ROUNDS)
+        ):
+            # Identical genomes have the same lead, so a limit never parts them.
+            leads, alone = np.sort(placed.lead[placed.lead < -TIE]), np.bincount(labels) == 1
+            for limit in np.unique(leads[:: len(leads) // 3 + 1].tolist() + leads[-1:].tolist())[
+                ::-1
+            ]:
+                score = score or baps_score(self.loci, labels, threads)
+                moved = numbered_in_order(np.where(placed.lead <= limit, placed.second, labels))
+                new_score = baps_score(self.loci, moved, threads)
+                if new_score > score + TIE and (np.bincount(moved) == 1).sum() <= alone.sum():
+                    labels, score, placed = moved, new_score, super()._placed(moved, threads)
+                    break
+            else:
+                break
         return placed
 
     def _quick(

@@ -1,5 +1,6 @@
 """The tree of all genomes, at a cost that stays in proportion to the rest of a run."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -70,10 +71,10 @@ class _Builder:
         apart = self._exact(tips)
         top = neighbour_joining(apart.copy())
         np.fill_diagonal(apart, apart.max() + 1)
-        parts = [
-            self.in_parts(rows[members], tips[nearest, None])
-            for members, nearest in zip(groups, apart.argmin(axis=1), strict=False)
-        ]
+        outgroups = tips[apart.argmin(axis=1), None]
+        alone = replace(self, genotypes=replace(self.genotypes, threads=1))
+        with ThreadPoolExecutor(self.genotypes.threads) as pool:
+            parts = list(pool.map(alone.in_parts, (rows[members] for members in groups), outgroups))
         return _grafted(top.rooted_on_last_tip() if len(outgroup) else top, parts, groups, anchors)
 
     def _exact(self, rows: np.ndarray) -> np.ndarray:
