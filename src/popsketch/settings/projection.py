@@ -14,6 +14,9 @@ _EXACT_METHODS = ("depddp", "kmeans")
 # Up to here, exact coordinates from a Gram matrix take seconds.
 _FEW_SAMPLES = 5_000
 
+# For up to so many samples. Memory goes by the product.
+_SPARSE_DIMENSIONS = ((5_000, 2048), (20_000, 1024), (200_000, 512), (math.inf, 128))
+
 _MOST_SHARDS = 32
 _SMALL_ASSEMBLIES, _ASSEMBLIES_A_SHARD = 128, 2_500
 _SMALL_BYTES, _BYTES_A_SHARD = 50_000_000, 2_000_000_000
@@ -54,7 +57,7 @@ def choose_spec(
     if matrix == "sign":
         return Spec(matrix, sign_dimensions(samples, epsilon or EPSILON), seed)
     if matrix == "sparse":
-        return Spec(matrix, 2048 if samples <= 5_000 else 1024 if samples <= 20_000 else 512, seed)
+        return Spec(matrix, next(r for most, r in _SPARSE_DIMENSIONS if samples <= most), seed)
     if matrix != "none":
         raise UsageError(f"projection must be auto, sparse, sign or none, not {projection!r}.")
     if kind.has_alleles and samples > MAX_SQUARE_SAMPLES:
