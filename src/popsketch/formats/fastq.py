@@ -70,7 +70,8 @@ def _highest_doubted(text: np.ndarray, qualities: int, length: int) -> np.uint8:
     mean = np.uint32(total) // np.uint32(length) - _PHRED_ZERO
     if total == _PHRED_ZERO * length:  # written where there are no qualities, as by PacBio
         return np.uint8(0)
-    return np.uint8(_PHRED_ZERO + min(max((mean - 1) // 2, _NEVER_TRUSTED), _ALWAYS_TRUSTED - 1))
+    half = int(mean - 1) // 2
+    return np.uint8(_PHRED_ZERO + min(max(half, _NEVER_TRUSTED), _ALWAYS_TRUSTED - 1))
 
 
 @kernel

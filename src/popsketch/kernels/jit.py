@@ -33,7 +33,7 @@ def _cache_type() -> type:
 
 def inline(function: Callable[..., Any]) -> Any:
     """A helper for kernels alone, compiled into each caller."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(forceinline=True, **_OPTIONS)(function)
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from popsketch.methods.flat.pca import pca
 from popsketch.paper.experiments import Experiment
 from popsketch.paper.outcomes import MEASURES, Outcomes
 from popsketch.paper.trials import TrialRunner
-from popsketch.report.colours import colours_of
+from popsketch.report.colours import class_colour
 
 _BLUE, _ORANGE, _RED = "#2a6fbb", "#ee7d1b", "#d42f3b"
 _SHOWN_SPLITS = 6
@@ -64,13 +64,12 @@ class _Drawer:
         axes = figure.subplots(1, 3, sharex=True, sharey=True)
         for ax, (title, scores, labels) in zip(axes, panels, strict=True):
             names = np.array(labels, str)
-            for (name, colour), marker in zip(
-                colours_of(names).items(), cycle("os^Dv"), strict=False
-            ):
+            in_order = sorted(set(names), key=lambda name: (len(name), name))
+            for rank, (name, marker) in enumerate(zip(in_order, cycle("os^Dv"), strict=False)):
                 ax.scatter(
                     *scores[names == name].T,
                     s=14,
-                    c=colour,
+                    c=class_colour(rank),
                     marker=marker,
                     label=name,
                     linewidths=0,

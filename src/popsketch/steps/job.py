@@ -65,7 +65,8 @@ def job_of(snakemake: Any) -> Job:
         )
 
     named = [*snakemake.input.items(), *snakemake.output.items()]
-    values = {name: as_paths(files) for name, files in named} | dict(snakemake.params.items())
+    values: dict[str, Any] = {name: as_paths(files) for name, files in named}
+    values |= dict(snakemake.params.items())
     values |= values.pop("context") | {"threads": snakemake.threads}
     outputs = [Path(file).absolute() for file in snakemake.output]
     return Job(values | {"out": Path(values["out"])}, outputs, Path(snakemake.log[0]).absolute())

@@ -93,7 +93,7 @@ class StoredBatch(Batch):
             return {name: (self._sizes[name], self._frame(name)) for name in _TYPES}
         # Nothing of the genomes that were left out may be passed on.
         (bases, lengths, carriers), patterns = self.spelling(), self.patterns()
-        carriers = read_only(carriers * patterns.any(axis=1)[carriers])
+        carriers = read_only(carriers * np.asarray(patterns.any(axis=1))[carriers])
         kept = np.zeros(len(bases), np.uint64)
         _copy_carried(bases, lengths, carriers, self.k, kept)
         return Batch(self.k, self.stats, Spelling(kept, lengths, carriers), patterns).compressed()
