@@ -51,6 +51,7 @@ class Annealer:
         self._atoms, self._scale, self._smallest, self._random = atoms, scale, smallest, random
         self._tallies = tallies = tallies_of(loci, tiles, atoms.order, atoms.bounds)
         self._loci, self.alone = int(tiles[:, WIDTH].sum()), tallies.alone() * scale
+        self.cells = len(atoms) * len(tallies.weight)  # what a sweep's time goes by
         most = min(len(atoms), MOST_CLUSTERS)
         self._prices = np.rint(prices(int(atoms.bounds[-1]), most) * UNIT / scale).astype(np.int64)
         larger = atoms.clades[atoms.clades[:, 1] - atoms.clades[:, 0] > 1]

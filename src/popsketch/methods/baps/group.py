@@ -44,7 +44,7 @@ class Group(ABC):
 
     def refit(self, kept: np.ndarray, tiles: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """The labels of the kept members, from these tiles of loci. It is quick, and less exact."""
-        step = max(1, round(tiles[:, WIDTH].sum() / REFIT_LOCI))
+        step = max(1, round(tiles[:, WIDTH].sum() / (REFIT_LOCI * self.effort**0.5)))
         tiles = tiles[random.integers(step) :: step].copy()
         atoms, genomes = self._refit_atoms.among(kept), int(kept.sum()) * bool(len(tiles))
         return self._sound(lambda least: self._quick(atoms, tiles, least, random), genomes)[kept]

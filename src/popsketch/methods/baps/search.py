@@ -23,7 +23,7 @@ _EXPLORED_CELLS, _FINISHED_CELLS = 500_000, 12_000_000  # clades times loci
 _HOT, _WARM = 0.02, 0.004  # temperatures, in units of the score for each locus
 _SWEEPS, _SHORT_SWEEPS, _LAST_SWEEPS = 40, 12, 4
 _AT_ONCE = 2  # runs, whatever the number of threads
-_MOST_STARTS, _AGREEING_STARTS = 24, 6
+_MOST_STARTS, _AGREEING_STARTS, _STARTED_CELLS = 24, 6, 40_000_000
 _MOST_REHEATS, _REHEATED_CELLS = 8, 8_000_000
 _MOST_ROUNDS, _MOVED_CELLS = 10, 5_000_000  # of moving single genomes; genomes times clusters
 _FINALISTS, _ALIKE = 3, 0.9
@@ -62,10 +62,11 @@ class AnnealedGroup(Group):
             if clades >= enough:
                 break
             clades *= 2
+        most = min(_MOST_STARTS, _STARTED_CELLS / annealer.cells)
         while True:
             runs.sort(key=lambda run: -run[0])
             agreeing = sum(score > runs[0][0] - TIE for score, _ in runs)
-            if max(agreeing / _AGREEING_STARTS, len(runs) / _MOST_STARTS) >= self.effort:
+            if max(agreeing / _AGREEING_STARTS, len(runs) / most) >= self.effort:
                 return _unlike([labels for _, labels in runs])
             runs += annealer.improve(together, _SWEEPS, _HOT, threads)
 
@@ -95,7 +96,8 @@ class AnnealedGroup(Group):
     ) -> Division:
         annealer = Annealer(self.loci, tiles, self._stands_for(tiles), atoms, smallest, random)
         runs = annealer.improve(self.starts, _SHORT_SWEEPS, _WARM)
-        if len(self.starts) > 1 or not runs:
+        # Where the search met rivals, a refit also starts afresh, if it can afford to.
+        if not runs or (len(self.starts) > 1 and annealer.cells * _MOST_STARTS <= _STARTED_CELLS):
             runs += annealer.improve([np.zeros(self.loci.members, np.int64)], _SWEEPS, _HOT)
         score, labels = _first_best(runs)
         return labels, score > annealer.alone
