@@ -75,6 +75,7 @@ def test_a_run_is_loaded_with_its_distances(alignment, tmp_path):
 
 
 @pytest.mark.parametrize("index", [list("fedcba"), [9, 7, 5, 3, 3, 1]])
+@pytest.mark.pandas
 def test_a_data_frames_index_is_kept(index):
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame({"x": [0, 0.1, 50, 0.2, 51, 0.3], "y": [1, 2, 3, 4, 5, 6]}, index)

@@ -31,6 +31,16 @@ def test_the_readmes_commands_run(tmp_path):
     )
 
 
+def test_the_weekly_example_runs(tmp_path):
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    script = blocks("docs/examples.md", "sh")[-1]
+    subprocess.run(["bash", "-ec", script], check=True, cwd=tmp_path, env=env)
+    placed, fitted = rows_of(tmp_path / "placed_01"), rows_of(tmp_path / "fit")
+    known = [name for name, row in placed.items() if row["level_1"]]
+    assert (len(placed), len(fitted)) == (10, 60) and known
+    assert all(placed[name]["level_1"] == fitted[name]["level_1"] for name in known)
+
+
 def test_the_python_page_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
@@ -39,6 +49,13 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_links_lead_to_files(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    def leads_somewhere(file, heading):
+        target = page.parent / file if file else page
+        if not heading or not target.exists():
+            return target.exists()
+        titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+        return heading in (re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles)
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    assert [link for link in links if not leads_somewhere(*link)] == []

@@ -12,7 +12,7 @@ from popsketch.core.errors import PopsketchError, explain_os_error
 from popsketch.core.wording import a_few
 
 _COMMANDS = {
-    "run": "sort genomes into nested populations",
+    "run": "sort genomes into populations, strains and outbreak clusters",
     "assign": "place new genomes in the clusters of an earlier run",
     "distances": "print the SNP distances between the genomes of a run",
     "evaluate": "score clusters against reference labels",
@@ -60,7 +60,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 def _parser(chosen: list[str]) -> argparse.ArgumentParser:
     """Only the chosen command's module is imported."""
     parser = argparse.ArgumentParser(
-        prog="popsketch", description="Sort bacterial genomes into nested populations."
+        prog="popsketch",
+        description="Sort bacterial genomes into populations, strains and outbreak clusters.",
     )
     parser.add_argument("--version", action="version", version=f"popsketch {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

@@ -71,7 +71,8 @@ class VectorFile:
         with reading(self._path):
             for group in range(self._file.num_row_groups):
                 for chunk in self._file.read_row_group(group, ["vector"], False)[0].chunks:
-                    values = np.from_dlpack(chunk.flatten()).reshape(len(chunk), self.width)
+                    cells = chunk.values.slice(chunk.offset * self.width, len(chunk) * self.width)
+                    values = np.from_dlpack(cells).reshape(len(chunk), self.width)
                     yield slice(start, start + len(chunk)), values
                     start += len(chunk)
             if start != len(self.samples):
