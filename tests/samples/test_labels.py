@@ -204,3 +204,9 @@ def test_the_real_tables(real_data):
             for column in rows[0]
             if column != "sample"
         }
+
+
+def test_a_column_that_names_some_of_the_same_samples_is_no_rival(tmp_path):
+    path = tmp_path / "isolates.csv"
+    path.write_text("Strain Name,Taxon ID,year\na,a,2001\nb,b,2004\nCH9,c,2007\n")
+    assert read_labels(path, "abc")["year"] == {"a": "2001", "b": "2004", "c": "2007"}

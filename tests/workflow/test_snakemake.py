@@ -44,8 +44,8 @@ def test_targets_summary_touch_report_and_deletion(alignment, tmp_path):
 
     mine = saved(out / "viewers/notes.txt", "mine")
     bare("--delete-all-output")
-    assert not [*out.glob("*.[ct]sv"), *out.glob("*.html"), *out.glob("model/*.json")]
-    assert mine.exists()
+    assert not [*out.glob("*.[ct]sv"), *out.glob("*.html"), *out.glob("model/*")]
+    assert list(mine.parent.iterdir()) == [mine]
 
 
 def test_the_command_and_bare_snakemake_share_a_folder(alignment, tmp_path):

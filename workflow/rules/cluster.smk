@@ -1,6 +1,8 @@
+MODEL_TABLES = {"count": ("links", "core", "kmers"), "snps": ("links", "sites", "gaps")}
 fit_results = ["clusters.csv", "qc.tsv", "fit.json", "dendrogram.nwk"]
 if run.method == "rp-baps":
-    fit_results += ["model/model.json", "model/genomes.parquet", "model/loci.parquet"]
+    model_tables = ["genomes", "loci", *MODEL_TABLES.get(run.kind.rule, ())]
+    fit_results += ["model/model.json", *(f"model/{table}.parquet" for table in model_tables)]
 if not run.kind.is_table:
     fit_results += ["tree.nwk", "neighbours.tsv", "links.tsv"]
 if not run.kind.is_table and run.method == "rp-baps" and settings["loci"] != "kmers":

@@ -1,6 +1,11 @@
 viewer_files = ["README.txt", "tree.nwk", "tree.tre", "microreact.csv", "phandango.csv"]
 viewer_files += ["grapetree.tsv", "renamed.tsv"]
 viewer_files += [f"itol_level_{level + 1}.txt" for level in range(run.levels)]
+if not run.kind.is_table:
+    viewer_files += [
+        "itol_strain.txt",
+        *(f"itol_snps_{snps}.txt" for snps in sorted(set(settings["snps"]))),
+    ]
 figures = ["sizes", "tree", "map", "distances"] + ["values"] * run.kind.is_table
 
 

@@ -103,9 +103,10 @@ def _check_side_inputs(run: Run) -> None:
         for name in tables:
             if run.given[name]:
                 check_label_table(Path(run.given[name]))
-        if run.given["columns"] and not run.given["simulate"]:
+        # Only the samples tell which column names them, and so which are left to show.
+        if samples := [name for pack in run.packs.values() for name in pack.samples]:
             reference, metadata = (run.given[name] and Path(run.given[name]) for name in tables)
-            check_columns(reference, metadata, run.given["columns"])
+            check_columns(reference, metadata, run.given["columns"], samples)
         if run.given["tree"]:
             read_tree(Path(run.given["tree"]))
 

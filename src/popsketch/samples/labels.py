@@ -86,13 +86,12 @@ def _matching_column(path: Path, header: Row, rows: list[Row], known: NameFinder
     most = max(map(len, found))
     fitting = [at for at, names in enumerate(found) if 2 * len(names) > most]
     evidence: dict[int, tuple[int, bool, bool]] = {}
-    readings = set()
-    for at in fitting:
-        # Two columns that give each row the same sample are no choice.
+    readings: list[tuple[str | None, ...]] = []
+    for at in sorted(fitting, key=lambda at: -len(found[at])):
         cells = columns[at]
         reading = tuple(map(found[at].get, cells)) if len(fitting) > 1 else ()
-        if reading not in readings or _is_headed(header, at):
-            readings.add(reading)
+        if not any(_adds_nothing(reading, fuller) for fuller in readings) or _is_headed(header, at):
+            readings.append(reading)
             named = [name for name in reading if name]
             heading = heading_evidence(header.cell(at))
             evidence[at] = heading, are_distinct(named), not are_row_numbers(cells)
@@ -103,6 +102,11 @@ def _matching_column(path: Path, header: Row, rows: list[Row], known: NameFinder
     if len(evidence) == 1 and at != (sample_column(header.cells) or 0):
         log.info(f"{path}: took {column_label(header, at)} as the samples' names.")
     return at
+
+
+def _adds_nothing(reading: tuple[str | None, ...], fuller: tuple[str | None, ...]) -> bool:
+    """A column that gives no row another sample than a fuller one does is no rival to it."""
+    return all(name in (None, other) for name, other in zip(reading, fuller, strict=True))
 
 
 def _is_headed(header: Row, column: int) -> bool:

@@ -189,10 +189,3 @@ def _resolved(sheet: Path, files: tuple[Path, ...]) -> tuple[Path, ...]:
     if content is None and files[0].is_dir():
         return FolderSearch(sheet).one_sample(files[0]) or files
     return with_coverage(files[0]) if content == Content.CALLS and not files[1:] else files
-
-
-def list_assemblies(path: Path) -> dict[str, Path]:
-    """Sample name -> its first file."""
-    from popsketch.samples.listing import list_input
-
-    return {name: files[0] for name, files in list_input(path).samples.items()}

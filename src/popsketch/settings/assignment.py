@@ -12,7 +12,7 @@ from popsketch.core.results import check_folder
 from popsketch.samples.listing import list_input
 from popsketch.settings.values import Settings
 
-ASSIGN_RESULTS = ("clusters.csv", "qc.tsv", "batch.json")
+ASSIGN_RESULTS = ("clusters.csv", "qc.tsv", "batch.json", "report.html")
 
 _MOST_BYTES_READ = 200_000_000
 
@@ -30,7 +30,7 @@ def _refuse_another_batch(out: Path, settings: Settings) -> None:
     """The same batch may be placed again, in any model."""
     about = {}
     with suppress(FileNotFoundError, ValueError):
-        about = read_json(out / "batch.json")
+        about = read_json(out / "batch.json", "report.html")
     if about.get("batch") != batch_identity(settings):
         held = f" ({about['input']}, as it was then)" if "input" in about else ""
         raise UsageError(
