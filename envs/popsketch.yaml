@@ -20,5 +20,5 @@ dependencies:
   - pip:
       - isal>=1.6
       - pysam>=0.22
-      - python-calamine>=0.3
+      - python-calamine>=0.12
       - xopen>=2.1

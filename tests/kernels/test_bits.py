@@ -59,6 +59,6 @@ def test_a_second_process_compiles_nothing_unless_the_cache_is_damaged(tmp_path,
         return int(subprocess.check_output([sys.executable, "-c", program]))
 
     assert [compilations(), compilations()] == [1, 0]
-    (cached,) = (tmp_path / "popsketch").iterdir()
+    (cached,) = (path for path in (tmp_path / "popsketch").iterdir() if not path.suffix)
     cached.write_bytes(cached.read_bytes()[:-9])
     assert compilations() == 1

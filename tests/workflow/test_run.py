@@ -69,7 +69,7 @@ def test_a_change_reruns_what_depends_on_it_and_no_more(assemblies, tmp_path):
     assert rerun("--seed", 2) == sorted(projected)
     mine = saved(out / "model/notes.txt", "mine")
     options = ["--seed", 2, "--method", "ward", "--clusters", 3]
-    assert set(clustered) <= set(rerun(*options)) <= set(projected)
+    assert set(clustered) <= set(rerun(*options)) <= {*projected, "survey"}
     assert list(mine.parent.iterdir()) == [mine]
     labels = saved(tmp_path / "labels.csv", "id,kind\na00,x\nb00,y\n")
     assert rerun(*options, "--reference", labels) == sorted(

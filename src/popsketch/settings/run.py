@@ -29,6 +29,7 @@ CLUSTER_JOBS = 64  # that count k-mers at once on a compute cluster
 _KIND_BY_FORMAT = KINDS | {"reads": ASSEMBLIES}
 _KIND_BY_ENDING = dict.fromkeys((*FASTA_ENDINGS, ".aln", ".phy", ".nex"), ALIGNMENT)
 _KIND_BY_ENDING |= dict.fromkeys((".vcf", ".bcf"), VCF)
+_MANY_SAMPLES = 10_000
 _WHOLE_INPUT = "all"  # the one pack of a folder or a sheet that another rule makes
 _MADE_BY_A_RULE = ".snakemake_timestamp"
 
@@ -58,7 +59,7 @@ class Run:
     def projections(self) -> list[object]:
         """Which one is made depends on what the survey finds, so these are all the cases."""
         kinds = (MATRIX, PRESENCE) if self.kind.is_table else (self.kind,)
-        sizes = (2, 1), (10_000, None)
+        sizes = (2, 1), (_MANY_SAMPLES, None)
         return [asdict(chosen_spec(self.settings, kind, *n)) for kind in kinds for n in sizes]
 
     @property
@@ -154,6 +155,7 @@ def describe_run(settings: Settings, jobs: int) -> Run:
     listing = _listing_of(settings)
     kind = listing.kind
     check_method(settings, PRESENCE if kind.is_table else kind)
+    chosen_spec(settings, kind, _MANY_SAMPLES)
     if given["previous"]:
         find_model(models_with_names(Path(given["previous"]), out)[-1])
     if kind.rule != "count":

@@ -120,7 +120,7 @@ class _Divider:
                 for refit, some, labels in again:
                     below[refit, some] = used[refit] + labels
                     used[refit] += labels.max() + 1
-                if time.monotonic() - shown > _PROGRESS_SECONDS:
+                if done < len(groups) and time.monotonic() - shown > _PROGRESS_SECONDS:
                     log.info(f"Level {number}: {done:,} of {len(groups):,} groups are divided.")
                     shown = time.monotonic()
         return whole, score, below
