@@ -1,6 +1,6 @@
 """Sharing work among threads. Kernels release the interpreter's lock."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
@@ -17,6 +17,12 @@ def parallel_ranges(work: Callable[[int, int], T], count: int, threads: int) -> 
     with ThreadPoolExecutor(threads - 1) as pool:
         others = pool.map(work, bounds[1:-1], bounds[2:])
         return [work(0, bounds[1]), *others]
+
+
+def side_by_side(tasks: Sequence[Callable[[], T]], threads: int) -> list[T]:
+    """The results of tasks that each use one thread. Give the longest first."""
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(lambda task: task(), tasks))
 
 
 def prefetched(items: Generator[T, None, None], threads: int) -> Iterator[T]:

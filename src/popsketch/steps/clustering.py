@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from popsketch.core.errors import InputError
 from popsketch.core.files import write_json
 from popsketch.core.model_index import MODEL
+from popsketch.core.threads import side_by_side
 from popsketch.core.versions import versions
 from popsketch.model.contents import model_of
 from popsketch.model.findings import about_relatives, run_notes
@@ -51,11 +53,12 @@ def cluster(
     )
     found = fit_projected(settings, verdicts, projection, earlier, threads)
     relatives = relatives_of(found.data.source, settings["snps"], earlier)
-    write_qc(found.data.survey, staged / "qc.tsv")
+    tasks = [partial(write_results, staged, found, relatives)]
     if found.options.method == "rp-baps":
-        write_model(model_of(found, earlier, settings["qc"], relatives), staged / MODEL)
+        model = model_of(found, earlier, settings["qc"], relatives)
+        tasks.append(partial(write_model, model, staged / MODEL))
+    side_by_side([*tasks, partial(write_qc, found.data.survey, staged / "qc.tsv")], threads)
     moved = write_changes(staged, found, relatives, earlier) if settings["previous"] else None
-    write_results(staged, found, relatives)
     write_json(staged / DESCRIPTIONS, described_clusters(found, relatives))
     write_json(staged / "fit.json", _about(settings, found, relatives, moved))
 

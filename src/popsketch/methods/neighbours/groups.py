@@ -1,7 +1,6 @@
 """Rough groups of similar genomes. They decide how fast pairs are searched, never what is found."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -23,12 +22,14 @@ _SMALLEST_INDEXED = 24
 
 class Group:
     def __init__(self, genotypes: Genotypes, rows: np.ndarray) -> None:
-        self._genotypes, self.rows = genotypes, rows
+        self.rows = rows
         self.consensus = consensus(genotypes.bits, rows)
         # For each member, the sites where it lacks the base of the consensus.
         self.changed = genotypes.bits[rows, MISSING]
         for plane in (LOW, HIGH):
             self.changed |= genotypes.bits[rows, plane] ^ self.consensus[plane]
+        if len(rows) >= _SMALLEST_INDEXED:
+            self.index = VariantIndex(genotypes, rows, self.consensus)
 
     def most_lost(self, site_sets: np.ndarray, enough: np.ndarray) -> np.ndarray:
         """For each set, a bound on how many of its sites a member has changed.
@@ -39,10 +40,6 @@ class Group:
         order, most = np.argsort(-changes), np.zeros(len(site_sets), np.int64)
         _most_lost(self.changed, order, changes, site_sets, enough, most)
         return most
-
-    @cached_property
-    def index(self) -> VariantIndex:
-        return VariantIndex(self._genotypes, self.rows, self.consensus)
 
     def suits_index(self, variants: int) -> bool:
         return len(self.rows) >= _SMALLEST_INDEXED and self.index.is_quicker(variants)

@@ -6,10 +6,11 @@ consensus. That bounds their distance from below, and only pairs so proven far a
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
+from popsketch.core.threads import side_by_side
 from popsketch.methods.neighbours.groups import Group, rough_groups
 from popsketch.methods.neighbours.pairs import (
     Overlap,
@@ -49,7 +50,8 @@ class PairSearch:
             yield from pairs_among(self.genotypes, self.overlap, np.arange(len(self.genotypes)))
             return
         members = sorted(self._grouping[0], key=len)
-        groups = [Group(self.genotypes, rows) for rows in members]
+        tasks = [partial(Group, self.genotypes, rows) for rows in members]
+        groups = side_by_side(tasks, self.genotypes.threads)
         for group in groups:
             yield from self._within(group)
         centres, numbers = np.array([group.consensus for group in groups]), np.arange(len(groups))

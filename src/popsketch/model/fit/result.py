@@ -1,12 +1,14 @@
 """A clustering with its names and its description."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from popsketch.core.threads import side_by_side
 from popsketch.methods.baps.group import SMALLEST_SPLIT
 from popsketch.methods.descent import Descent
-from popsketch.methods.flat.points import members_of
+from popsketch.methods.flat.points import members_of, one_blas_thread
 from popsketch.methods.mosaic import NO_PARENTS, SMALLEST_LINEAGE, mosaic_parents
 from popsketch.model.fit.data import ClusteringInput
 from popsketch.model.fit.methods import Clustering, Options, cluster
@@ -53,7 +55,9 @@ def fit(data: ClusteringInput, options: Options, earlier: Naming) -> Fit:
     usual = usual_distance(levels[0], data.metric)
     tree = clustering.tree
     descent = Descent(data.calls.bits, tree, data.genotypes.between, data.threads) if tree else None
-    descriptions = [describe(labels, data, descent) for labels in levels]
+    with one_blas_thread():
+        tasks = [partial(describe, labels, data, descent) for labels in levels]
+        descriptions = side_by_side(tasks, data.threads)
     if options.method == "rp-baps":
         diffuse = [bool(description.diffuse) for description in descriptions[0]]
         mosaics = name_mosaics(
