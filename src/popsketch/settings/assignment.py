@@ -30,7 +30,7 @@ def _refuse_another_batch(out: Path, settings: Settings) -> None:
     """The same batch may be placed again, in any model."""
     about = {}
     with suppress(FileNotFoundError, ValueError):
-        about = read_json(out / "batch.json", "report.html")
+        about = read_json(out / "batch.json")
     if about.get("batch") != batch_identity(settings):
         held = f" ({about['input']}, as it was then)" if "input" in about else ""
         raise UsageError(
