@@ -1,5 +1,6 @@
 """Clustering, and all that needs the calls while they are in memory."""
 
+import logging
 from contextlib import suppress
 from dataclasses import fields
 from functools import partial
@@ -27,6 +28,10 @@ from popsketch.sources.interface import open_source
 from popsketch.steps.evaluate import DESCRIPTIONS
 from popsketch.store.survey import read_survey, write_qc
 
+log = logging.getLogger(__name__)
+
+_SLOW_SAMPLES = 50_000  # from which the parts of this step are worth announcing
+
 
 def fit_projected(
     settings: dict[str, Any], verdicts: Path, projection: Path, earlier: Naming, threads: int
@@ -52,6 +57,8 @@ def cluster(
         else Naming()
     )
     found = fit_projected(settings, verdicts, projection, earlier, threads)
+    if len(found.data.samples) >= _SLOW_SAMPLES and not found.data.survey.kind.is_table:
+        log.info("Finding neighbours, strains and outbreak clusters...")
     relatives = relatives_of(found.data.source, settings["snps"], earlier)
     tasks = [partial(write_results, staged, found, relatives)]
     if found.options.method == "rp-baps":

@@ -41,7 +41,7 @@ def load_calls(
 ) -> Calls:
     """The sampled sites that vary among these samples."""
     held = file.metadata["samples"]
-    mask, lanes = sample_mask(held, set(samples)), sample_bits_of(held, samples)
+    mask, sample_bits = sample_mask(held, set(samples)), sample_bits_of(held, samples)
     site, commonest = [np.empty(0, np.uint64)], [np.empty(0, np.uint8)]
 
     def by_locus() -> Generator[np.ndarray, None, None]:
@@ -52,7 +52,7 @@ def load_calls(
             commonest.append(sites.commonest.astype(np.uint8))
             yield locus_planes(block, sites, commonest[-1])
 
-    bits = by_sample(prefetched(by_locus(), threads), lanes)
+    bits = by_sample(prefetched(by_locus(), threads), sample_bits)
     return Calls(np.concatenate(site), np.concatenate(commonest), bits)
 
 
@@ -81,13 +81,13 @@ def _fill_planes(
                     planes[site, HIGH, word] |= bits[row, word] & high
 
 
-def by_sample(runs: Iterable[np.ndarray], lanes: np.ndarray) -> np.ndarray:
-    """The `bits` of the samples in these lanes, from consecutive runs of `locus_planes`."""
+def by_sample(runs: Iterable[np.ndarray], sample_bits: np.ndarray) -> np.ndarray:
+    """The `bits` of the samples that have these bits, from consecutive runs of `locus_planes`."""
     done, pending = [], []
 
     def transposed(planes: np.ndarray) -> np.ndarray:
         rows = transpose_bits(planes.reshape(len(planes), -1))
-        return rows[lanes[:, None] + 64 * planes.shape[2] * np.arange(3)]
+        return rows[sample_bits[:, None] + 64 * planes.shape[2] * np.arange(3)]
 
     for run in runs:
         pending.append(run)
@@ -98,7 +98,7 @@ def by_sample(runs: Iterable[np.ndarray], lanes: np.ndarray) -> np.ndarray:
             pending = [planes[whole:]]
     if sum(map(len, pending)):
         done.append(transposed(np.concatenate(pending)))
-    return np.concatenate(done, axis=2) if done else np.zeros((len(lanes), 3, 1), np.uint64)
+    return np.concatenate(done, axis=2) if done else np.zeros((len(sample_bits), 3, 1), np.uint64)
 
 
 def compare_calls(
