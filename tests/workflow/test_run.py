@@ -135,6 +135,12 @@ def test_a_file_is_no_folder_for_results(alignment, tmp_path, capsys):
     assert "is a file. Give a folder" in capsys.readouterr().err
 
 
+def test_a_batchs_folder_is_no_folder_for_a_run(alignment, tmp_path, capsys):
+    saved(tmp_path / "out/batch.json", "{}")
+    assert main(["run", str(alignment), "-o", str(tmp_path / "out")]) == 2
+    assert "results of popsketch assign" in capsys.readouterr().err
+
+
 def test_many_inputs_are_pointed_to_a_folder(assemblies, tmp_path):
     failed = popsketch("run", *assemblies.iterdir(), "-o", tmp_path / "out", code=2)
     assert "give their folder or a sample sheet" in failed.stderr

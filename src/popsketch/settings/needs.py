@@ -23,7 +23,7 @@ _BY_ASSEMBLIES = {
     "survey": (20, 1),
     "project": (300, 10),
     "sum": (50, 0.2),
-    "cluster": (120, 1),
+    "cluster": (500, 1),
     "alignment": (200, 1),
     "report": (20, 0.1),
 }

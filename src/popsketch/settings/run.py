@@ -146,6 +146,8 @@ def describe_run(settings: Settings, jobs: int) -> Run:
     """Check the settings against the input. `jobs` is how many can count k-mers at once."""
     given = absolute_paths(settings)
     out, settings = Path(given["output"]), dict(given)
+    if (out / "batch.json").exists():
+        raise UsageError(f"{out}: holds the results of popsketch assign. Give another folder.")
     if given["simulate"]:
         read_recipe(Path(given["simulate"]))
         settings["input"] = str(out / SIMULATED / "snps.fa")
