@@ -36,7 +36,7 @@ def test_word_operations(word):
 
 
 def test_mix_gives_the_first_published_splitmix64_value():
-    assert mix64(np.uint64(0x9E3779B97F4A7C15)) == 0xE220A8397B1DCDAF
+    assert mix64(np.uint64([0x9E3779B97F4A7C15])) == 0xE220A8397B1DCDAF
 
 
 @given(st.integers(1, 700), st.integers(1, 4))

@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 from popsketch.kernels.jit import inline, kernel, read_only
 
 _I32 = ir.IntType(32)
+_ZERO = np.uint64(0)
 
 
 def cell_pointer(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
@@ -79,51 +80,73 @@ def add_where(_: Any, cells: Any, start: Any, word: Any, value: Any) -> Any:
 
 @inline
 def mix64(value: np.uint64) -> np.uint64:
-    """SplitMix64's finaliser: a bijection in which each input bit affects every output bit."""
+    """SplitMix64's finaliser: a bijection in which each input bit affects every output bit.
+
+    It also serves outside kernels, for arrays.
+    """
     value = np.uint64(value)
     value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return value ^ (value >> np.uint64(31))
 
 
-@inline
-def _swap_quadrants(block: np.ndarray, size: int, low_bits: np.uint64) -> None:
-    shift = np.uint64(size)
-    for start in range(0, 64, 2 * size):
-        for offset in range(size):
-            upper, lower = np.uint64(start + offset), np.uint64(start + offset + size)
-            differing = ((block[upper] >> shift) ^ block[lower]) & low_bits
-            block[upper] ^= differing << shift
-            block[lower] ^= differing
+@intrinsic
+def transpose64(_: Any, words: Any, start: Any) -> Any:
+    """Transpose in place the 64 words from this cell of a contiguous array."""
 
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        half = ir.VectorType(ir.IntType(64), 32)
+        first = cell_pointer(context, builder, signature.args[0], *args)
+        places = [
+            builder.gep(builder.bitcast(first, half.as_pointer()), [_I32(at)]) for at in (0, 1)
+        ]
+        halves, rows = [builder.load(place, align=8) for place in places], list(range(64))
 
-@inline
-def transpose64(block: np.ndarray) -> None:
-    """Transpose 64 words in place."""
-    _swap_quadrants(block, 32, np.uint64(0x00000000FFFFFFFF))
-    _swap_quadrants(block, 16, np.uint64(0x0000FFFF0000FFFF))
-    _swap_quadrants(block, 8, np.uint64(0x00FF00FF00FF00FF))
-    _swap_quadrants(block, 4, np.uint64(0x0F0F0F0F0F0F0F0F))
-    _swap_quadrants(block, 2, np.uint64(0x3333333333333333))
-    _swap_quadrants(block, 1, np.uint64(0x5555555555555555))
+        def regrouped(wanted: list[int]) -> list[Any]:
+            lanes = [rows.index(row) for row in wanted]
+            masks = (ir.VectorType(_I32, 32)(part) for part in (lanes[:32], lanes[32:]))
+            return [builder.shuffle_vector(*halves, mask) for mask in masks]
+
+        # Each round swaps the two quadrants off the diagonal, in every square of twice its size.
+        for size in (32, 16, 8, 4, 2, 1):
+            above = [row for row in range(64) if not row & size]
+            paired = above + [row + size for row in above]
+            (upper, lower), rows = regrouped(paired), paired
+            shift, low_bits = half([size] * 32), half([sum(1 << bit for bit in above)] * 32)
+            unlike = builder.and_(builder.xor(builder.lshr(upper, shift), lower), low_bits)
+            halves = [builder.xor(upper, builder.shl(unlike, shift)), builder.xor(lower, unlike)]
+        for value, place in zip(regrouped(list(range(64))), places, strict=True):
+            builder.store(value, place, align=8)
+        return context.get_dummy_value()
+
+    return types.void(words, types.int64), generate
 
 
 @kernel
-def _transpose(matrix: np.ndarray, block: np.ndarray, result: np.ndarray) -> None:
+def _transpose(
+    matrix: np.ndarray, starts: np.ndarray, first: int, block: np.ndarray, result: np.ndarray
+) -> None:
     rows, words = matrix.shape
     # Eight tiles at a time each way, so that both sides use whole cache lines.
     for first_row in range(0, rows, 512):
         for word in range(words):
             for top in range(first_row, min(first_row + 512, rows), 64):
                 for row in range(64):
-                    block[row] = matrix[top + row, word] if top + row < rows else np.uint64(0)
-                transpose64(block)
+                    block[row] = matrix[np.uint64(top + row), word] if top + row < rows else _ZERO
+                transpose64(block, 0)
                 for row in range(64):
-                    result[64 * word + row, top // 64] = block[row]
+                    start = starts[np.uint64(64 * word + row)]
+                    if start >= 0:
+                        result[np.uint64(start + first + (top >> 6))] = block[row]
+
+
+def transpose_into(matrix: np.ndarray, starts: np.ndarray, first: int, result: np.ndarray) -> None:
+    """Column i goes to `result` from cell `starts[i] + first` on, unless that start is -1."""
+    _transpose(read_only(matrix), starts, first, np.empty(64, np.uint64), result.reshape(-1))
 
 
 def transpose_bits(matrix: np.ndarray) -> np.ndarray:
     """From (rows, words) to (64 * words, ceil(rows / 64))."""
     result = np.empty((64 * matrix.shape[1], -(-len(matrix) // 64)), np.uint64)
-    _transpose(read_only(matrix), np.empty(64, np.uint64), result)
+    transpose_into(matrix, np.arange(len(result)) * result.shape[1], 0, result)
     return result

@@ -7,12 +7,17 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# `_nrt` is numba's counting of references to arrays. Without it kernels compile and run faster.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile on first use and cache on disk. A kernel may call its own file and `kernels/`."""
+    """Compile on first use and cache on disk.
+
+    A kernel may call its own file and `kernels/`. It cannot make an array: its caller does.
+    """
     dispatcher = numba.njit(**_OPTIONS)(function)
     try:
         dispatcher._cache = _cache_type()(function)
@@ -33,7 +38,7 @@ def _cache_type() -> type:
 
 def inline(function: Callable[..., Any]) -> Any:
     """A helper for kernels alone, compiled into each caller."""
-    return numba.njit(forceinline=True, **_OPTIONS)(function)
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from popsketch.store.calls import HIGH, LOW, MISSING, NO_CALL, Calls
+from popsketch.store.code_counts import code_counts
 from popsketch.store.sample_bits import sample_counts
 
 MOST_SNPS = 100  # of a cluster
@@ -34,7 +35,7 @@ class MarkerSearch:
 
     def __init__(self, calls: Calls) -> None:
         self._calls, self._bits = calls, np.ascontiguousarray(calls.bits)
-        self._carriers = _code_counts(calls.bits)[:, : len(calls.site)]
+        self._carriers = code_counts(calls.bits, np.arange(len(calls.bits)))[:, : len(calls.site)]
         self._called = self._carriers.sum(axis=0)
         alleles = np.flatnonzero((self._carriers >= 2) & (self._carriers < self._called))
         totals = self._carriers.take(alleles)
@@ -127,15 +128,6 @@ class MarkerSearch:
         false_share = (self._carriers[codes, loci] - have) / (self._called[loci] - called)
         base = codes ^ self._calls.commonest[loci]
         return Markers(loci, base, have / called, 1 - false_share, alone)
-
-
-def _code_counts(bits: np.ndarray) -> np.ndarray:
-    """(4, loci): the genomes that have each code."""
-    every = np.ones(len(bits), bool)
-    missing, low, high = sample_counts(bits.reshape(len(bits), -1), every).reshape(3, -1)
-    blocks = (bits[first : first + _BLOCK] for first in range(0, len(bits), _BLOCK))
-    both = sum(sample_counts(b[:, LOW] & b[:, HIGH], every[: len(b)]) for b in blocks)
-    return np.stack([len(bits) - missing - low - high + both, low - both, high - both, both])
 
 
 def _shared_codes(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

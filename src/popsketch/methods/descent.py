@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from popsketch.core.trees import Tree
-from popsketch.methods.baps.loci import code_counts
 from popsketch.methods.flat.points import spaced
 from popsketch.methods.trees.clades import Guide
 from popsketch.store.calls import HIGH, LOW, MISSING, NO_CALL
+from popsketch.store.code_counts import code_counts
 
 _MOST = 0.9  # of the members; the outsiders that are like them may be as many as the rest
 _FEWEST_ALLELES = 2  # one can arise twice by chance

@@ -6,8 +6,8 @@ A mosaic carries a good part of two signatures. An old relative of both carries 
 
 import numpy as np
 
-from popsketch.methods.baps.loci import code_counts
 from popsketch.store.calls import NO_CALL, bits_of_codes, compare_calls
+from popsketch.store.code_counts import code_counts
 
 NO_PARENTS = -1
 SMALLEST_LINEAGE = 3

@@ -4,13 +4,13 @@
 the base XOR the locus's commonest base. A missing call has neither of those two.
 """
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from popsketch.core.threads import parallel_ranges, prefetched
-from popsketch.kernels.bits import popcount, transpose_bits
+from popsketch.core.threads import parallel_ranges
+from popsketch.kernels.bits import popcount, transpose_into
 from popsketch.kernels.jit import kernel, read_only
 from popsketch.store.alleles import SiteCounts, count_sites
 from popsketch.store.indicators import Block, IndicatorFile
@@ -20,7 +20,7 @@ from popsketch.store.sampling import EVERYTHING, is_sampled
 MISSING, LOW, HIGH = range(3)
 NO_CALL = 4
 
-_TRANSPOSED_LOCI = 512
+_TRANSPOSED_TILES = 8
 
 
 @dataclass(frozen=True)
@@ -42,18 +42,22 @@ def load_calls(
     """The sampled sites that vary among these samples."""
     held = file.metadata["samples"]
     mask, sample_bits = sample_mask(held, set(samples)), sample_bits_of(held, samples)
-    site, commonest = [np.empty(0, np.uint64)], [np.empty(0, np.uint8)]
 
-    def by_locus() -> Generator[np.ndarray, None, None]:
-        for block in map(file.read, range(file.groups)):
+    def by_locus(start: int, stop: int) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        runs = []
+        for block in map(file.reopened().read, range(start, stop)):
             sites = count_sites(block, mask)
             sites = sites.where(sites.variable & is_sampled(sites.site, threshold))
-            site.append(sites.site)
-            commonest.append(sites.commonest.astype(np.uint8))
-            yield locus_planes(block, sites, commonest[-1])
+            commonest = sites.commonest.astype(np.uint8)
+            runs.append((sites.site, commonest, locus_planes(block, sites, commonest)))
+        return runs
 
-    bits = by_sample(prefetched(by_locus(), threads), sample_bits)
-    return Calls(np.concatenate(site), np.concatenate(commonest), bits)
+    runs = [run for part in parallel_ranges(by_locus, file.groups, threads) for run in part]
+    return Calls(
+        np.concatenate([np.empty(0, np.uint64), *(site for site, _, _ in runs)]),
+        np.concatenate([np.empty(0, np.uint8), *(commonest for _, commonest, _ in runs)]),
+        by_sample([planes for _, _, planes in runs], sample_bits, threads),
+    )
 
 
 def locus_planes(block: Block, sites: SiteCounts, commonest: np.ndarray) -> np.ndarray:
@@ -81,24 +85,26 @@ def _fill_planes(
                     planes[site, HIGH, word] |= bits[row, word] & high
 
 
-def by_sample(runs: Iterable[np.ndarray], sample_bits: np.ndarray) -> np.ndarray:
+def by_sample(runs: Sequence[np.ndarray], sample_bits: np.ndarray, threads: int = 1) -> np.ndarray:
     """The `bits` of the samples that have these bits, from consecutive runs of `locus_planes`."""
-    done, pending = [], []
+    bounds = np.cumsum([0, *map(len, runs)])
+    tiles = -(-int(bounds[-1]) // 64)
+    bits = np.zeros((len(sample_bits), 3, max(1, tiles)), np.uint64)
+    starts = np.full((3, 64 * runs[0].shape[2] if tiles else 0), -1)
+    if tiles:
+        starts[:, sample_bits] = tiles * np.arange(3 * len(sample_bits)).reshape(-1, 3).T
 
-    def transposed(planes: np.ndarray) -> np.ndarray:
-        rows = transpose_bits(planes.reshape(len(planes), -1))
-        return rows[sample_bits[:, None] + 64 * planes.shape[2] * np.arange(3)]
+    def transpose(start: int, stop: int) -> None:
+        for tile in range(start, stop, _TRANSPOSED_TILES):
+            first, end = 64 * tile, 64 * min(tile + _TRANSPOSED_TILES, stop)
+            some = range(bounds.searchsorted(first, "right") - 1, bounds[:-1].searchsorted(end))
+            planes = np.concatenate(
+                [runs[at][max(0, first - bounds[at]) : end - bounds[at]] for at in some]
+            )
+            transpose_into(planes.reshape(len(planes), -1), starts.ravel(), tile, bits)
 
-    for run in runs:
-        pending.append(run)
-        if sum(map(len, pending)) >= _TRANSPOSED_LOCI:
-            planes = np.concatenate(pending)
-            whole = len(planes) // 64 * 64
-            done.append(transposed(planes[:whole]))
-            pending = [planes[whole:]]
-    if sum(map(len, pending)):
-        done.append(transposed(np.concatenate(pending)))
-    return np.concatenate(done, axis=2) if done else np.zeros((len(sample_bits), 3, 1), np.uint64)
+    parallel_ranges(transpose, tiles, threads)
+    return bits
 
 
 def compare_calls(

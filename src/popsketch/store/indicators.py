@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -99,17 +100,28 @@ def checked_metadata(file: pq.ParquetFile) -> dict[str, Any]:
     return json.loads(footer[b"popsketch"])
 
 
+def _open(path: Path) -> pq.ParquetFile:
+    return pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False)
+
+
 class IndicatorFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with reading(path):
-            self._file = pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False)
+            self._file = _open(path)
             self.metadata = checked_metadata(self._file)
             if self.metadata["version"] != FORMAT_VERSION:
                 raise ValueError(f"its format version is {self.metadata['version']}")
             self.group_rows: list[int] = self.metadata.pop("rows")
             self.groups, self.rows = len(self.group_rows), sum(self.group_rows)
             self.words: int = self._file.schema_arrow.field("samples").type.byte_width // 8
+
+    def reopened(self) -> "IndicatorFile":
+        """For another thread to read from."""
+        other = copy(self)
+        with reading(self.path):
+            other._file = _open(self.path)
+        return other
 
     def read(self, first_group: int, stop_group: int | None = None) -> Block:
         """One row group, or a run of them. The arrays are read-only."""

@@ -55,40 +55,49 @@ def add_sparse(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarr
             add_where(sums, start + 64 * word, bits[row, word], _sign(hashed))
 
 
-@kernel
 def add_signs(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarray) -> None:
     """As `add_sparse`. With both sides as bits, a product is 2 |signs & sample| - |sample|."""
+    hashes, signs = np.zeros(64 * _CHUNK, np.uint64), np.empty((_CHUNK, 64), np.uint64)
+    samples = np.empty((sums.shape[1] // 64, _CHUNK, 64), np.uint64)
+    totals = np.zeros(sums.shape[1], np.int32)
+    _add_shared_bits(features, bits, seed, hashes, signs, samples, totals, sums)
+    sums -= totals
+
+
+@kernel
+def _add_shared_bits(
+    features: np.ndarray,
+    bits: np.ndarray,
+    seed: int,
+    hashes: np.ndarray,
+    signs: np.ndarray,
+    samples: np.ndarray,
+    totals: np.ndarray,
+    sums: np.ndarray,
+) -> None:
     dimensions, width = sums.shape
-    hashes, block = np.zeros(64 * _CHUNK, np.uint64), np.empty(64, np.uint64)
-    samples = np.empty((width // 64, _CHUNK, 64), np.uint64)
-    signs, totals = np.empty((_CHUNK, 64), np.uint64), np.zeros(width, np.int64)
     for first in range(0, len(features), 64 * _CHUNK):
         rows = min(64 * _CHUNK, len(features) - first)
         for row in range(rows):
             hashes[row] = _hash(features[first + row], seed)
         for word in range(width // 64):
             for part in range(_CHUNK):
+                block = samples[word, part]
                 for at in range(64):
                     row = 64 * part + at
                     block[at] = bits[first + row, word] if row < rows else np.uint64(0)
-                transpose64(block)
+                transpose64(block, 0)
                 for at in range(64):
-                    samples[word, part, at] = block[at]
                     totals[64 * word + at] += popcount(block[at])
         for group in range(-(-dimensions // 64)):
             for part in range(_CHUNK):
                 for at in range(64):
-                    block[at] = _sign_word(hashes[64 * part + at], group)
-                transpose64(block)
-                for at in range(64):
-                    signs[part, at] = block[at]
+                    signs[part, at] = _sign_word(hashes[64 * part + at], group)
+                transpose64(signs, 64 * part)
             for word in range(width // 64):
                 for at in range(min(64, dimensions - 64 * group)):
                     start = (64 * group + at) * width + 64 * word
                     add_common_bits(signs, at, samples, 64 * _CHUNK * word, _CHUNK, sums, start)
-    for dimension in range(dimensions):
-        for bit in range(width):
-            sums[dimension, bit] -= totals[bit]
 
 
 def add_signs_by_pattern(
@@ -100,7 +109,9 @@ def add_signs_by_pattern(
     starts = np.flatnonzero(np.append(True, words[1:] != words[:-1]))[: len(words)]
     sizes = np.diff(np.append(starts, len(words)))
     common = sizes >= _COMMON_PATTERN
-    _add_patterns(features, words, starts[common], sizes[common], seed, sums)
+    positive, rows = np.empty(-(-len(sums) // 64) * 64, np.int32), np.arange(COUNTED_AT_ONCE)
+    scratch = positive, rows, *np.empty((2, COUNTED_AT_ONCE), np.uint64)
+    _add_patterns(features, words, starts[common], sizes[common], seed, *scratch, sums)
     rare = np.repeat(~common, sizes)
     add_signs(read_only(features[rare]), read_only(words[rare, None]), seed, sums)
 
@@ -112,12 +123,14 @@ def _add_patterns(
     starts: np.ndarray,
     sizes: np.ndarray,
     seed: int,
+    positive: np.ndarray,
+    rows: np.ndarray,
+    hashes: np.ndarray,
+    signs: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """Sum the signs of each run of rows first, and then add them to its samples once."""
     groups = -(-len(sums) // 64)
-    positive, rows = np.empty(64 * groups, np.int32), np.arange(COUNTED_AT_ONCE)
-    hashes, signs = np.empty(COUNTED_AT_ONCE, np.uint64), np.empty(COUNTED_AT_ONCE, np.uint64)
     for run in range(len(starts)):
         for at in range(len(positive)):
             positive[at] = 0

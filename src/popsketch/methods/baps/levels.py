@@ -16,7 +16,7 @@ from popsketch.core.threads import parallel_ranges
 from popsketch.core.trees import Tree
 from popsketch.methods.baps.cut import CutGroup
 from popsketch.methods.baps.group import REFIT_LOCI, Group
-from popsketch.methods.baps.loci import Loci, code_counts, counted_loci, loci_of
+from popsketch.methods.baps.loci import Loci, counted_loci, loci_of
 from popsketch.methods.baps.score import baps_score
 from popsketch.methods.baps.search import AnnealedGroup
 from popsketch.methods.baps.stability import LEFT_OUT, kept_by_refits, survival, usual_refits
@@ -27,6 +27,7 @@ from popsketch.methods.flat.points import (
     one_blas_thread,
 )
 from popsketch.methods.trees.clades import Guide, compacted
+from popsketch.store.code_counts import code_counts
 
 log = logging.getLogger(__name__)
 

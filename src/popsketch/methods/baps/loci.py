@@ -6,19 +6,21 @@ has q planes, each a word for every member: the missing calls, then each base bu
 """
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
 from popsketch.core.threads import parallel_ranges
-from popsketch.kernels.bits import transpose64
+from popsketch.kernels.bits import prefetch, transpose64
 from popsketch.kernels.jit import kernel, read_only
-from popsketch.kernels.sums import COUNTED_AT_ONCE, count_columns
 from popsketch.store.calls import HIGH, LOW, MISSING
+from popsketch.store.code_counts import code_counts
 
 FIRST_PLANE, BASES, WIDTH = range(3)  # the columns of `Loci.tiles`
 
 _BLOCKS = 32  # few loci get narrow tiles, to make up this many
-_COMMONEST = -1
+_TILE_CELLS = 4 * 64
+_NOWHERE = 3 * _TILE_CELLS  # the cell for the commonest base
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,20 @@ class Coding:
 
     tiles: np.ndarray  # (tiles, 3)
     locus: np.ndarray  # the kept loci of the calls, ascending
-    first_plane: np.ndarray  # of each one's tile
-    tile_bit: np.ndarray  # its bit there
-    plane_of_code: np.ndarray  # (kept, 4): counted from the tile's first; or _COMMONEST
+    # Three tiles are filled at a time, one for each number of bases. These are cells in those.
+    cells: np.ndarray  # (kept, 5): for each code, and for the missing calls
+    ended_tile: np.ndarray  # of which each locus is the last, or -1
 
     def planes(self, bits: np.ndarray, members: np.ndarray, threads: int = 1) -> np.ndarray:
         words = -(-len(members) // 64)
-        planes = np.zeros((int(self.tiles[:, BASES].sum()), 64 * words), np.uint64)
-        given = read_only(bits), members, self.locus, self.first_plane, self.tile_bit
-        parallel_ranges(
-            lambda a, b: _recode(*given, self.plane_of_code, a, b, planes), words, threads
-        )
+        planes = np.empty((int(self.tiles[:, BASES].sum()), 64 * words), np.uint64)
+        given = read_only(bits), members, self.tiles, self.locus, self.cells, self.ended_tile
+
+        def recode(start: int, stop: int) -> None:
+            scratch = np.empty((3, 64), np.uint64), np.zeros(_NOWHERE + 64, np.uint64)
+            _recode(*given, start, stop, *scratch, planes)
+
+        parallel_ranges(recode, words, threads)
         return planes
 
 
@@ -45,7 +50,7 @@ class Coding:
 class Loci:
     coding: Coding
     tiles: np.ndarray  # all of the coding's, or some
-    planes: np.ndarray  # (planes, members rounded up to 64)
+    planes: np.ndarray  # (planes, members rounded up to 64, by repeating the last)
     members: int
 
     @property
@@ -77,59 +82,29 @@ def counted_loci(bits: np.ndarray, members: np.ndarray, counts: np.ndarray, thre
     return Loci(coding, coding.tiles, coding.planes(bits, members, threads), len(members))
 
 
-def code_counts(bits: np.ndarray, members: np.ndarray, threads: int = 1) -> np.ndarray:
-    """How many members have each of the four codes, as (4, 64 * tiles)."""
-    counts, bits = np.zeros((4, 64 * bits.shape[2]), np.int32), read_only(bits)
-    parallel_ranges(lambda a, b: _count_codes(bits, members, a, b, counts), bits.shape[2], threads)
-    counts[0] = len(members) - counts.sum(axis=0)
-    return counts
-
-
-@kernel
-def _count_codes(
-    bits: np.ndarray, members: np.ndarray, start: int, stop: int, counts: np.ndarray
-) -> None:
-    """Row 0 counts the missing calls."""
-    # Eight tiles are a cache line.
-    words, rows = np.empty((8, 4, 256), np.uint64), np.arange(256)
-    for first in range(0, len(members), COUNTED_AT_ONCE):
-        some = min(COUNTED_AT_ONCE, len(members) - first)
-        for line in range(start, stop, 8):
-            tiles = min(8, stop - line)
-            for row in range(some):
-                member = members[first + row]
-                for at in range(tiles):
-                    low, high = bits[member, LOW, line + at], bits[member, HIGH, line + at]
-                    words[at, 0, row] = bits[member, MISSING, line + at]
-                    words[at, 1, row], words[at, 2, row] = low & ~high, high & ~low
-                    words[at, 3, row] = low & high
-            for at in range(tiles):
-                for code in range(4):
-                    cell = code * counts.shape[1] + 64 * (line + at)
-                    count_columns(words, 256 * (4 * at + code), rows, 0, some, counts, cell)
-
-
 def _choose_coding(counts: np.ndarray) -> Coding:
-    bases = (counts > 0).sum(axis=0, dtype=np.int8)
+    bases = reduce(np.add, (counts > 0).view(np.int8))
     locus = np.flatnonzero(bases > 1)
-    bases, plane_of_code = bases[locus], np.empty((len(locus), 4), np.int8)
-    _number_planes(counts, locus, plane_of_code)
-    width = int(np.clip(len(locus) // _BLOCKS, 1, 64))
-    first_plane, tile_bit = np.empty((2, len(locus)), np.int64)
+    bases, width = bases[locus], int(np.clip(len(locus) // _BLOCKS, 1, 64))
+    first_cell, ended_tile = np.full((2, len(locus)), -1)
     tiles, planes = [], 0
     for q in (2, 3, 4):
         some = np.flatnonzero(bases == q)
-        tile, tile_bit[some] = np.divmod(np.arange(len(some)), width)
-        first_plane[some] = planes + q * tile
-        widths = np.bincount(tile)
+        first_cell[some] = _TILE_CELLS * (q - 2) + np.arange(len(some)) % width
+        widths = np.minimum(width, np.arange(len(some), 0, -width))
+        ended_tile[some[widths.cumsum() - 1]] = sum(map(len, tiles)) + np.arange(len(widths))
         firsts = planes + q * np.arange(len(widths))
         tiles.append(np.column_stack([firsts, np.full(len(widths), q), widths]))
         planes += q * len(widths)
-    return Coding(np.concatenate(tiles), locus, first_plane, tile_bit, plane_of_code)
+    cells = np.empty((len(locus), 5), np.uint16)
+    _number_cells(counts, locus, first_cell, cells)
+    return Coding(np.concatenate(tiles), locus, cells, ended_tile)
 
 
 @kernel
-def _number_planes(counts: np.ndarray, locus: np.ndarray, plane_of_code: np.ndarray) -> None:
+def _number_cells(
+    counts: np.ndarray, locus: np.ndarray, first_cell: np.ndarray, cells: np.ndarray
+) -> None:
     for at in range(len(locus)):
         commonest, planes = 0, 0
         for code in range(1, 4):
@@ -138,38 +113,51 @@ def _number_planes(counts: np.ndarray, locus: np.ndarray, plane_of_code: np.ndar
         for code in range(4):
             kept = code != commonest and counts[code, locus[at]] > 0
             planes += kept
-            plane_of_code[at, code] = _COMMONEST if code == commonest else planes * kept
+            cells[at, code] = _NOWHERE if code == commonest else first_cell[at] + 64 * planes * kept
+        cells[at, 4] = first_cell[at]
 
 
 @kernel
 def _recode(
     bits: np.ndarray,
     members: np.ndarray,
+    tiles: np.ndarray,
     locus: np.ndarray,
-    first_plane: np.ndarray,
-    tile_bit: np.ndarray,
-    plane_of_code: np.ndarray,
+    cells: np.ndarray,
+    ended_tile: np.ndarray,
     start: int,
     stop: int,
+    block: np.ndarray,
+    filling: np.ndarray,
     planes: np.ndarray,
 ) -> None:
     """For each 64 members: turn tiles to a word a locus, sort those into planes, and turn back."""
-    block = np.zeros((3, 64), np.uint64)
     for word in range(start, stop):
-        some, tile = members[64 * word : 64 * word + 64], -1
+        held = -1
         for at in range(len(locus)):
-            if locus[at] >> 6 != tile:
-                tile = locus[at] >> 6
+            if locus[at] >> 6 != held:
+                held = locus[at] >> 6
+                for row in range(64):
+                    genome = bits[members[min(64 * word + row, len(members) - 1)]]
+                    for plane in range(3):
+                        block[plane, row] = genome[plane, np.uint64(held)]
+                        if not held & 7:
+                            prefetch(genome, plane * bits.shape[2] + held + 16)
                 for plane in range(3):
-                    for row in range(len(some)):
-                        block[plane, row] = bits[some[row], plane, tile]
-                    transpose64(block[plane])
-            bit, cell = locus[at] & 63, 64 * word + tile_bit[at]
+                    transpose64(block, 64 * plane)
+            bit = locus[at] & 63
             missing, low, high = block[MISSING, bit], block[LOW, bit], block[HIGH, bit]
-            planes[first_plane[at], cell] = missing
-            codes = ~(missing | low | high), low & ~high, high & ~low, low & high
-            for code in range(4):
-                if plane_of_code[at, code] != _COMMONEST:
-                    planes[first_plane[at] + plane_of_code[at, code], cell] |= codes[code]
-        for plane in range(len(planes)):
-            transpose64(planes[plane, 64 * word : 64 * word + 64])
+            filling[cells[at, 4]] = missing
+            filling[cells[at, 0]] |= ~(missing | low | high)
+            filling[cells[at, 1]] |= low & ~high
+            filling[cells[at, 2]] |= high & ~low
+            filling[cells[at, 3]] |= low & high
+            tile = ended_tile[at]
+            if tile >= 0:
+                for plane in range(tiles[tile, BASES]):
+                    first = _TILE_CELLS * (tiles[tile, BASES] - 2) + 64 * plane
+                    transpose64(filling, first)
+                    words = planes[tiles[tile, FIRST_PLANE] + plane]
+                    for member in range(64):
+                        words[np.uint64(64 * word + member)] = filling[np.uint64(first + member)]
+                        filling[np.uint64(first + member)] = 0

@@ -37,7 +37,6 @@ class PredictiveLikelihood:
         given = self._loci.planes, self._order, self._bounds, self._logs, planes, own
 
         def sums_of(start: int, stop: int) -> np.ndarray:
-            # Made here, since each kind of allocation in a kernel takes time to compile.
             sums, own_sums = np.zeros((len(own), columns), np.int64), np.zeros(len(own), np.int64)
             usual, own_usual = np.zeros((2, columns), np.int64)
             table = np.zeros((64 * _BATCH_PLANES, columns), np.int32)

@@ -41,6 +41,11 @@ def _fetch_slot(slots: np.ndarray, string: np.ndarray, position: int, k: int) ->
     return hashed
 
 
+def idle_pieces() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each piece's position, its end, and the hash of its next k-mer."""
+    return np.zeros(_PIECES, np.int64), np.zeros(_PIECES, np.int64), np.zeros(_PIECES, np.uint64)
+
+
 @kernel
 def add_genome(
     genome: np.ndarray,
@@ -50,6 +55,7 @@ def add_genome(
     starts: np.ndarray,
     slots: np.ndarray,
     last_row: int,
+    pieces: tuple[np.ndarray, np.ndarray, np.ndarray],
     intervals: np.ndarray,
 ) -> tuple[int, int, int]:
     """Add the genome's new k-mers, and write (first row, stop row) for all that it has.
@@ -57,8 +63,7 @@ def add_genome(
     Returns the last row, the number of intervals and the number of new k-mers. The last row
     grows by at most the genome's length, and k for every PIECE_KMERS.
     """
-    positions, stops = np.zeros(_PIECES, np.int64), np.zeros(_PIECES, np.int64)
-    hashes = np.zeros(_PIECES, np.uint64)
+    positions, stops, hashes = pieces
     run, taken, count, added, last_added, busy = 0, 0, 0, 0, -k, True
     while busy:
         busy = False

@@ -5,7 +5,12 @@ import numpy as np
 from popsketch.core.limits import MAX_GENOME_BASES, MAX_K
 from popsketch.formats.assembly_fasta import Assembly
 from popsketch.kernels.spelling import FIRST_ROW
-from popsketch.sources.assemblies.kmer_kernels import PIECE_KMERS, add_genome, index_rows
+from popsketch.sources.assemblies.kmer_kernels import (
+    PIECE_KMERS,
+    add_genome,
+    idle_pieces,
+    index_rows,
+)
 from popsketch.sources.assemblies.patterns import mark_cuts, runs_and_patterns
 from popsketch.store.packs import Batch, GenomeStats, Spelling
 from popsketch.store.sample_bits import sample_counts
@@ -46,7 +51,7 @@ class KmerTable:
         intervals = self._intervals[self._bounds[-1] :]
         table = self._spelling, self._starts, self._slots, self._last_row
         self._last_row, count, added = add_genome(
-            assembly.bases, assembly.runs, self._k, *table, intervals
+            assembly.bases, assembly.runs, self._k, *table, idle_pieces(), intervals
         )
         self._runs += mark_cuts(intervals[:count], self._cuts)
         self._kmers += added

@@ -21,7 +21,7 @@ from popsketch.kernels.spelling import (
 )
 
 LAST_ROW, KMERS, ALLELES = range(3)  # the cells of a table's `sizes`
-_BLOCK = 64  # stretches whose memory is fetched together
+BLOCK = 64  # stretches whose memory is fetched together
 _AHEAD = 16  # new k-mers whose slots are fetched before they are needed
 
 
@@ -77,6 +77,7 @@ def count_stretches(
     steps: np.ndarray,
     alleles: np.ndarray,
     sizes: np.ndarray,
+    hashes: np.ndarray,
 ) -> None:
     """Count every k-mer of the stretches, which are overwritten. Rows grow by at most their bases.
 
@@ -85,12 +86,12 @@ def count_stretches(
     new k-mer's row, the row of its site's first allele, and how many alleles the site had.
     """
     last_row, kmers, noted = sizes[LAST_ROW], sizes[KMERS], sizes[ALLELES]
-    waiting, hashes = len(stretches), np.empty(_BLOCK, np.uint64)
+    waiting = len(stretches)
     while waiting:
         this_round, waiting = waiting, 0
         for turn in range(this_round):
-            if not turn % _BLOCK:
-                block = min(_BLOCK, this_round - turn)
+            if not turn % BLOCK:
+                block = min(BLOCK, this_round - turn)
                 for at in range(block):
                     kmer = kmer_at(bases, stretches[np.uint64(turn + at), 0], k)
                     hashes[at] = _site_hash(kmer, k)

@@ -8,6 +8,7 @@ from popsketch.formats.assembly_fasta import Assembly
 from popsketch.kernels.spelling import FIRST_ROW, TAG_BITS
 from popsketch.sources.reads.count_kernels import (
     ALLELES,
+    BLOCK,
     KMERS,
     LAST_ROW,
     count_stretches,
@@ -96,7 +97,7 @@ class KmerCounter:
 
     def _count(self, bases: np.ndarray, stretches: np.ndarray) -> None:
         table = self._spelling, self._starts, self._slots, self._steps, self._alleles, self._sizes
-        count_stretches(bases, stretches, self._k, *table)
+        count_stretches(bases, stretches, self._k, *table, np.empty(BLOCK, np.uint64))
 
     def _steps_as_counts(self) -> np.ndarray:
         steps = self._steps[: self._sizes[LAST_ROW] + 2]

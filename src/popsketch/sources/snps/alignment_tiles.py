@@ -42,7 +42,8 @@ def store_tiles(
     size = 0
     for tile in range(first, stop):
         a = c = g = t = _ZERO
-        block[:, len(batch) :] = _ZERO
+        for sample in range(len(batch), 64):
+            called[sample] = low[sample] = high[sample] = _ZERO
         for sample in range(len(batch)):
             called[sample] = batch[sample, tile, CALLED]
             low[sample], high[sample] = batch[sample, tile, LOW], batch[sample, tile, HIGH]
@@ -53,8 +54,8 @@ def store_tiles(
             t |= low[sample] & high[sample]
         for base, columns in enumerate((a, c, g, t)):
             seen[base, tile] |= columns
-        for psample in range(3):
-            transpose64(block[psample])
+        for plane in range(3):
+            transpose64(block, 64 * plane)
         mixed = ((a | c) & (g | t)) | ((a | g) & (c | t))
         head, size = size, size + 4
         changed = before = _ZERO
