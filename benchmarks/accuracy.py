@@ -27,12 +27,12 @@ from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.model.assign import read_queries
 from popsketch.model.contents import model_of
 from popsketch.model.fit.names import Naming
-from popsketch.model.fit.result import Fit
+from popsketch.model.fit.result import Fit, fit
 from popsketch.model.placing import place_queries
 from popsketch.samples.labels import read_labels
 from popsketch.settings.values import merge_settings
 from popsketch.sources.interface import QueryOptions
-from popsketch.steps.clustering import fit_projected
+from popsketch.steps.clustering import clustering_input
 from popsketch.steps.in_process import project_here
 from popsketch.store.genotypes import Genotypes
 from popsketch.store.layout import SHARDS, SURVEY_FILE
@@ -58,7 +58,7 @@ class TrialRunner:
         out = self.work / "accuracy" / (source.name if isinstance(source, Path) else "matrix")
         settings = project_here(source, merge_settings([given]), out, self.cores)
         files = out / SHARDS / SURVEY_FILE, out / "projection.parquet"
-        return fit_projected(settings, *files, Naming(), self.cores)
+        return fit(*clustering_input(settings, *files, self.cores), Naming())
 
     def again(self, found: Fit, rows: np.ndarray, seed: int) -> list[Level]:
         """A new tree and a full search of these genomes, without reading the input again."""

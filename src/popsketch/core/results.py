@@ -21,6 +21,7 @@ from popsketch.core.records import (
     read_records,
     write_record,
 )
+from popsketch.core.threads import in_background
 from popsketch.core.wording import a_few
 
 log = logging.getLogger(__name__)
@@ -135,14 +136,16 @@ def recording(
     outputs: Iterable[Path] = (),
     reads: Iterable[str] = (),
     details: dict | None = None,
+    threads: int = 1,
 ) -> Iterator[list[Path]]:
     """Record a job that ends well. It adds to the yielded list what it wrote beside `outputs`."""
     earlier, written = read_record(out, job), list(outputs)
     declared = [os.path.relpath(path, out) for path in written]
     before = {path: (file_state(path), earlier.state_of(path)) for path in reads}
+    checksums = in_background(lambda: {path: content_state(path) or 0 for path in before}, threads)
     try:
         yield written
-        inputs = {path: (kept, content_state(path) or 0) for path, (_, kept) in before.items()}
+        inputs = {path: (before[path][1], content) for path, content in checksums().items()}
     finally:
         # Also the true cause of any error from reading such a file.
         if changed := [path for path, (state, _) in before.items() if file_state(path) != state]:

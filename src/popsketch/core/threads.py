@@ -25,6 +25,19 @@ def side_by_side(tasks: Sequence[Callable[[], T]], threads: int) -> list[T]:
         return list(pool.map(lambda task: task(), tasks))
 
 
+def in_background(task: Callable[[], T], threads: int) -> Callable[[], T]:
+    """With a thread to spare, start the task. The function returned gives its result.
+
+    A caller that fails before it asks is not kept waiting.
+    """
+    if threads < 2:
+        return task
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(task)
+    pool.shutdown(wait=False)
+    return future.result
+
+
 def prefetched(items: Generator[T, None, None], threads: int) -> Iterator[T]:
     """With a thread to spare, make the next item while the caller uses this one."""
     with closing(items):

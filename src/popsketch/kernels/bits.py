@@ -97,9 +97,8 @@ def transpose64(_: Any, words: Any, start: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         half = ir.VectorType(ir.IntType(64), 32)
         first = cell_pointer(context, builder, signature.args[0], *args)
-        places = [
-            builder.gep(builder.bitcast(first, half.as_pointer()), [_I32(at)]) for at in (0, 1)
-        ]
+        first = builder.bitcast(first, half.as_pointer())
+        places = first, builder.gep(first, [_I32(1)])
         halves, rows = [builder.load(place, align=8) for place in places], list(range(64))
 
         def regrouped(wanted: list[int]) -> list[Any]:

@@ -6,13 +6,14 @@ A mosaic carries a good part of two signatures. An old relative of both carries 
 
 import numpy as np
 
+from popsketch.methods.flat.points import members_of
 from popsketch.store.calls import NO_CALL, bits_of_codes, compare_calls
 from popsketch.store.code_counts import code_counts
 
 NO_PARENTS = -1
 SMALLEST_LINEAGE = 3
 
-_CONSENSUS_MEMBERS = 255
+_CONSENSUS_MEMBERS, _GUESSED_TILES = 255, 16
 _FEWEST_LOCI = 10  # taken from each parent
 _LEAST_SHARE, _MOST_SHARE, _LEAST_TOGETHER = 0.2, 0.8, 0.7
 _MOST_PRIVATE = 0.3  # bases of neither parent, against the distance between the parents
@@ -30,19 +31,35 @@ def mosaic_parents(
     for code in range(4):
         holders = codes == code
         signatures[holders & (holders.sum(axis=0, dtype=np.int32) > 1)] = NO_CALL
-    differing, missing = compare_calls(bits_of_codes(signatures), asked, threads)
-    compared = codes.shape[1] - missing.T
-    matching = compared - differing.T
-    shares = np.where(matching >= _FEWEST_LOCI, matching / np.maximum(compared, 1), 0)
+    signatures = bits_of_codes(signatures)
+    doubtful = np.flatnonzero(~_is_clearly_of_one(signatures, asked, threads))
+    shares = _shares(signatures, asked, doubtful, threads)
     pairs = np.argsort(-shares, axis=1, kind="stable")[:, :2]
     first, second = np.take_along_axis(shares, pairs, axis=1).T
     mixed = (second >= _LEAST_SHARE) & (first <= _MOST_SHARE) & (first + second >= _LEAST_TOGETHER)
-    for genome in np.flatnonzero(mixed):
-        both = bits_of_codes(codes[pairs[genome]])
+    for genome, pair in zip(doubtful[mixed], pairs[mixed], strict=True):
+        both = bits_of_codes(codes[pair])
         apart = compare_calls(both[:1], both[1:])[0].sum()
         if compare_calls(both, asked[genome, None])[0].sum() - apart <= 2 * _MOST_PRIVATE * apart:
-            parents[genome] = np.sort(pairs[genome])
+            parents[genome] = np.sort(pair)
     return parents
+
+
+def _shares(signatures: np.ndarray, bits: np.ndarray, rows: np.ndarray, threads: int) -> np.ndarray:
+    """(rows, signatures): how much of each a genome has, where it is called."""
+    differing, missing = compare_calls(signatures, bits, threads, rows)
+    compared = 64 * bits.shape[2] - missing.T
+    matching = compared - differing.T
+    return np.where(matching >= _FEWEST_LOCI, matching / np.maximum(compared, 1), 0)
+
+
+def _is_clearly_of_one(signatures: np.ndarray, bits: np.ndarray, threads: int) -> np.ndarray:
+    """It tries only the signature that the first few loci suggest."""
+    few, clear = slice(max(_GUESSED_TILES, bits.shape[2] // 32)), np.zeros(len(bits), bool)
+    guess = _shares(signatures[:, :, few], bits[:, :, few], np.arange(len(bits)), threads).argmax(1)
+    for lineage, rows in enumerate(members_of(guess)):
+        clear[rows] = _shares(signatures[lineage, None], bits, rows, threads)[:, 0] > _MOST_SHARE
+    return clear
 
 
 def _consensus(bits: np.ndarray, members: np.ndarray) -> np.ndarray:

@@ -76,7 +76,7 @@ class Source(ABC):
 
     @staticmethod
     @abstractmethod
-    def survey_shards(shards: Path, qc: bool) -> Survey:
+    def survey_shards(shards: Path, qc: bool, threads: int = 1) -> Survey:
         """Measure every sample, and judge it if `qc`."""
 
     @cached_property

@@ -10,11 +10,11 @@ from typing import Any
 from popsketch.core.errors import InputError
 from popsketch.core.files import write_json
 from popsketch.core.model_index import MODEL
-from popsketch.core.threads import side_by_side
+from popsketch.core.threads import in_background, side_by_side
 from popsketch.core.versions import versions
 from popsketch.model.contents import model_of
 from popsketch.model.findings import about_relatives, run_notes
-from popsketch.model.fit.data import load_data
+from popsketch.model.fit.data import ClusteringInput, load_data
 from popsketch.model.fit.methods import Options
 from popsketch.model.fit.names import Naming
 from popsketch.model.fit.result import Fit, fit
@@ -33,9 +33,9 @@ log = logging.getLogger(__name__)
 _SLOW_SAMPLES = 50_000  # from which the parts of this step are worth announcing
 
 
-def fit_projected(
-    settings: dict[str, Any], verdicts: Path, projection: Path, earlier: Naming, threads: int
-) -> Fit:
+def clustering_input(
+    settings: dict[str, Any], verdicts: Path, projection: Path, threads: int
+) -> tuple[ClusteringInput, Options]:
     survey = read_survey(verdicts)
     spec = checked_spec(settings, survey.kind, len(survey.fitted), survey.standard.get("sites"))
     data = load_data(open_source(verdicts.parent, survey, threads), projection, spec)
@@ -43,8 +43,7 @@ def fit_projected(
         "method": chosen_method(settings, survey.kind),
         "tree_to_cut": Path(settings["tree"]) if settings["cut_tree"] else None,
     }
-    options = Options(**{field.name: chosen[field.name] for field in fields(Options)})
-    return fit(data, options, earlier)
+    return data, Options(**{field.name: chosen[field.name] for field in fields(Options)})
 
 
 def cluster(
@@ -56,17 +55,28 @@ def cluster(
         if settings["previous"]
         else Naming()
     )
-    found = fit_projected(settings, verdicts, projection, earlier, threads)
-    if len(found.data.samples) >= _SLOW_SAMPLES and not found.data.survey.kind.is_table:
-        log.info("Finding neighbours, strains and outbreak clusters...")
-    relatives = relatives_of(found.data.source, settings["snps"], earlier)
-    tasks = [partial(write_results, staged, found, relatives)]
-    if found.options.method == "rp-baps":
-        model = model_of(found, earlier, settings["qc"], relatives)
-        tasks.append(partial(write_model, model, staged / MODEL))
-    side_by_side([*tasks, partial(write_qc, found.data.survey, staged / "qc.tsv")], threads)
+    data, options = clustering_input(settings, verdicts, projection, threads)
+    if len(data.samples) >= _SLOW_SAMPLES and not data.survey.kind.is_table:
+        log.info("Finding populations, neighbours, strains and outbreak clusters...")
+    if (genotypes := data.source.genotypes) and genotypes.square_is_cheap:
+        genotypes.square  # noqa: B018  (made once, for both tasks)
+    # Each task has stretches on one thread, which the other fills.
+    searched = in_background(partial(relatives_of, data.source, settings["snps"], earlier), threads)
+    found = fit(data, options, earlier)
+    relatives = searched()
+
+    def save_model() -> None:
+        if options.method == "rp-baps":
+            write_model(model_of(found, earlier, settings["qc"], relatives), staged / MODEL)
+
+    tasks = [
+        save_model,
+        partial(write_results, staged, found, relatives),
+        lambda: write_json(staged / DESCRIPTIONS, described_clusters(found, relatives)),
+        partial(write_qc, data.survey, staged / "qc.tsv"),
+    ]
+    side_by_side(tasks, threads)
     moved = write_changes(staged, found, relatives, earlier) if settings["previous"] else None
-    write_json(staged / DESCRIPTIONS, described_clusters(found, relatives))
     write_json(staged / "fit.json", _about(settings, found, relatives, moved))
 
 

@@ -30,7 +30,9 @@ def project_here(source: Path | Matrix, settings: Settings, out: Path, threads: 
             reading.matrix(run.settings, shards / MATRIX_FILE)
     survey, part = shards / SURVEY_FILE, shards / "part.npz"
     with_loci = run.settings | {"loci": chosen_loci(run.settings, run.kind)}
-    surveying.survey(with_loci, run.kind.name, run.packs_in_use(), run.sample_files(), survey)
+    surveying.survey(
+        with_loci, run.kind.name, run.packs_in_use(), run.sample_files(), survey, threads
+    )
     projecting.project(run.settings, survey, (0, 1), part)
     projecting.add_up(run.settings, survey, [part], out / "projection.parquet")
     part.unlink()

@@ -118,7 +118,8 @@ def _perform(job: Job) -> None:
     arguments = {name: values[name] for name in inspect.signature(step).parameters}
     reads, details = values.get("reads", ()), values.get("details", {})
     if values["run"]:
-        with recording(job.out, job.name, values["run"], job.outputs, reads, details) as written:
+        about = values["run"], job.outputs, reads, details, values["threads"]
+        with recording(job.out, job.name, *about) as written:
             written += step(**arguments) or []
             check_inputs(job.out, values.get("read_by", {}))
     else:

@@ -31,7 +31,7 @@ def survey(
         write_json(shards / MANIFEST, {"k": settings["k"], "packs": packs})
         found = _survey_genomes(settings, files, shards, threads)
     else:
-        found = source_type(KINDS[kind]).survey_shards(shards, qc)
+        found = source_type(KINDS[kind]).survey_shards(shards, qc, threads)
     refuse_if_most_failed(found, settings["input"])
     tell_failures(found.status)
     if qc:

@@ -108,14 +108,16 @@ def by_sample(runs: Sequence[np.ndarray], sample_bits: np.ndarray, threads: int 
 
 
 def compare_calls(
-    ones: np.ndarray, others: np.ndarray, threads: int = 1
+    ones: np.ndarray, others: np.ndarray, threads: int = 1, rows: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each pair, the loci where both are called and differ, and those where one is missing."""
-    differing, missing = np.empty((2, len(ones), len(others)), np.int32)
-    ones, others = read_only(ones), read_only(others)
-    parallel_ranges(
-        lambda a, b: _compare(ones, others, a, b, differing, missing), len(others), threads
-    )
+    """For each pair, the loci where both are called and differ, and those where one is missing.
+
+    `rows` chooses among the others.
+    """
+    rows = np.arange(len(others)) if rows is None else rows
+    differing, missing = np.empty((2, len(ones), len(rows)), np.int32)
+    given = read_only(ones), read_only(others), read_only(rows)
+    parallel_ranges(lambda a, b: _compare(*given, a, b, differing, missing), len(rows), threads)
     return differing, missing
 
 
@@ -123,6 +125,7 @@ def compare_calls(
 def _compare(
     ones: np.ndarray,
     others: np.ndarray,
+    rows: np.ndarray,
     start: int,
     stop: int,
     differing: np.ndarray,
@@ -130,7 +133,7 @@ def _compare(
 ) -> None:
     for other in range(start, stop):
         for one in range(len(ones)):
-            a, b, differences, gaps = ones[one], others[other], 0, 0
+            a, b, differences, gaps = ones[one], others[rows[other]], 0, 0
             for tile in range(ones.shape[2]):
                 gap = a[MISSING, tile] | b[MISSING, tile]
                 unlike = (a[LOW, tile] ^ b[LOW, tile]) | (a[HIGH, tile] ^ b[HIGH, tile])

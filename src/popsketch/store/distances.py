@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popsketch.store.calls import Calls, compare_calls
+from popsketch.store.calls import Calls
+from popsketch.store.genotypes import snps_between
 
 KMER_UNIT = "k-mer distance"
 
@@ -36,9 +37,7 @@ class CallDistance(Distance):
     weight: float = 1.0  # the sites that each locus stands for
 
     def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
-        bits = self.calls.bits
-        parts = [compare_calls(bits[ones], bits[some])[0] for some in _blocks(others, 256)]
-        return self.weight * np.hstack(parts)
+        return self.weight * snps_between(self.calls.bits, ones, others)
 
 
 @dataclass(frozen=True)

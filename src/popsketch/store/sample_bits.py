@@ -48,7 +48,8 @@ def _count_samples(bits: np.ndarray, weights: np.ndarray, counts: np.ndarray) ->
     for row in range(len(bits)):
         if weights[row]:
             for word in range(bits.shape[1]):
-                add_where(counts, 64 * word, bits[row, word], weights[row])
+                if bits[row, word]:
+                    add_where(counts, 64 * word, bits[row, word], weights[row])
 
 
 def sample_counts(bits: np.ndarray, weights: np.ndarray) -> np.ndarray:

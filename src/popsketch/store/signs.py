@@ -20,8 +20,11 @@ _CHUNK = 32  # words of features multiplied at a time: 64 dimensions of them sta
 
 def add_projection(block: Block, spec: Spec, sums: np.ndarray) -> None:
     """Add a block's rows to int32 `sums` (dimensions, sample bits)."""
-    add = add_sparse if spec.matrix == "sparse" else add_signs
-    add(read_only(block.features), read_only(block.bits), spec.seed, sums)
+    features, bits = map(read_only, block)
+    if spec.matrix == "sparse":
+        add_sparse(features, bits, spec.seed, 1, sums)
+    else:
+        add_signs(features, bits, spec.seed, sums)
 
 
 @inline
@@ -45,14 +48,17 @@ def _sign_word(hashed: np.uint64, word: int) -> np.uint64:
 
 
 @kernel
-def add_sparse(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarray) -> None:
-    """Add the rows' projection to `sums` (dimensions, sample bits), of int32."""
+def add_sparse(
+    features: np.ndarray, bits: np.ndarray, seed: int, times: int, sums: np.ndarray
+) -> None:
+    """Add the rows' projection so many times to `sums` (dimensions, sample bits), of int32."""
     dimensions, width = sums.shape
     for row in range(len(features)):
         hashed = _hash(features[row], seed)
         start = _bucket(hashed, dimensions) * width
         for word in range(bits.shape[1]):
-            add_where(sums, start + 64 * word, bits[row, word], _sign(hashed))
+            if bits[row, word]:
+                add_where(sums, start + 64 * word, bits[row, word], np.int32(times * _sign(hashed)))
 
 
 def add_signs(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarray) -> None:

@@ -1,9 +1,12 @@
 """Projecting one shard: a run of the SNP file's row groups, or of every batch's k-mer ranges."""
 
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from popsketch.kernels.jit import read_only
 from popsketch.methods.projection.gram import add_gram
 from popsketch.methods.projection.kmers import KmerShard
 from popsketch.methods.projection.parts import Part, describe_whole
@@ -14,7 +17,7 @@ from popsketch.store.kmers import RANGES, has_kmer_loci
 from popsketch.store.layout import SNPS_FILE
 from popsketch.store.packs import KmerShards
 from popsketch.store.sample_bits import sample_bits_of, sample_mask
-from popsketch.store.signs import add_projection
+from popsketch.store.signs import add_projection, add_sparse
 from popsketch.store.survey import Survey
 
 
@@ -32,19 +35,26 @@ def project_shard(folder: Path, survey: Survey, spec: Spec, shard: int, shards: 
     return Part(shard, whole, sums, kmers.markers())
 
 
-def filled_variable_sites(block: Block, mask: np.ndarray) -> Block:
-    """The sites that vary among the masked samples, with the commonest base for a missing call."""
+class _Changes(NamedTuple):
+    """The sites that vary among some samples. A missing call counts as the commonest base."""
+
+    rarer: Block  # the rows of the other bases
+    replaced: np.ndarray  # for each of those, the commonest base's feature
+    commonest: np.ndarray  # for each site
+
+    def blocks(self) -> tuple[Block, Block]:
+        others = np.bitwise_or.reduceat(self.rarer.bits, self.replaced.searchsorted(self.commonest))
+        return self.rarer, Block(self.commonest, ~others)
+
+
+def _changes(block: Block, mask: np.ndarray) -> _Changes:
     sites = count_sites(block, mask)
     sites = sites.where(sites.variable)
-    rows = sites.rows[sites.rows >= 0]
-    bits, places = block.bits[rows], np.cumsum(sites.rows >= 0).reshape(-1, 4) - 1
-    commonest = places[np.arange(len(places)), sites.commonest]
-    others = np.zeros((len(places), len(mask)), np.uint64)
-    for base in range(4):
-        rarer = (sites.rows[:, base] >= 0) & (sites.commonest != base)
-        others[rarer] |= bits[places[rarer, base]]
-    bits[commonest] = ~others
-    return Block(block.features[rows], bits)
+    is_rarer = (sites.rows >= 0) & (np.arange(4) != sites.commonest[:, None])
+    rows = sites.rows[is_rarer]
+    commonest = sites.site << np.uint64(2) | sites.commonest.astype(np.uint64)
+    rarer = Block(block.features[rows], block.bits[rows])
+    return _Changes(rarer, commonest[np.nonzero(is_rarer)[0]], commonest)
 
 
 def _run(count: int, shard: int, shards: int) -> range:
@@ -54,13 +64,22 @@ def _run(count: int, shard: int, shards: int) -> range:
 def _project_snps(file: IndicatorFile, survey: Survey, spec: Spec, groups: range) -> np.ndarray:
     mask = sample_mask(file.metadata["samples"], set(survey.fitted))
     sample_bits = sample_bits_of(file.metadata["samples"], survey.fitted)
-    blocks = (filled_variable_sites(file.read(group), mask) for group in groups)
+    changes = (_changes(file.read(group), mask) for group in groups)
     if spec.matrix == "none":
         gram = np.zeros((len(sample_bits), len(sample_bits)), np.int32)
-        for block in blocks:
+        for block in chain.from_iterable(its.blocks() for its in changes):
             add_gram(block.bits, sample_bits, gram)
         return gram
     sums = np.zeros((spec.dimensions, 64 * file.words), np.int32)
-    for block in blocks:
-        add_projection(block, spec, sums)
+    if spec.matrix == "sparse":
+        # Every sample starts from the commonest bases, since the other bases' rows are mostly 0.
+        start = np.zeros((spec.dimensions, 64), np.int32)
+        for rarer, replaced, commonest in changes:
+            add_projection(Block(commonest, np.ones((len(commonest), 1), np.uint64)), spec, start)
+            add_projection(rarer, spec, sums)
+            add_sparse(read_only(replaced), read_only(rarer.bits), spec.seed, -1, sums)
+        sums += start[:, :1]
+    else:
+        for block in chain.from_iterable(its.blocks() for its in changes):
+            add_projection(block, spec, sums)
     return sums.T[sample_bits]

@@ -31,8 +31,8 @@ class AssemblySource(Source):
     reference_type = AssemblyReference
 
     @staticmethod
-    def survey_shards(shards: Path, qc: bool) -> Survey:
-        return survey_assemblies(shards, qc)
+    def survey_shards(shards: Path, qc: bool, threads: int = 1) -> Survey:
+        return survey_assemblies(shards, qc, threads)
 
     @property
     def _k(self) -> int:

@@ -53,10 +53,10 @@ class MatrixSource(Source):
     reference_type = PresenceReference
 
     @staticmethod
-    def survey_shards(shards: Path, qc: bool) -> Survey:
+    def survey_shards(shards: Path, qc: bool, threads: int = 1) -> Survey:
         file = VectorFile(shards / MATRIX_FILE)
         if KINDS[file.metadata["kind"]].has_alleles:
-            return survey_snps(shards / SNPS_FILE, qc)
+            return survey_snps(shards / SNPS_FILE, qc, threads)
         absent = np.isnan(file.read(file.samples))
         shares = absent[:, ~absent.all(axis=0)].mean(axis=1)
         status, measures = (

@@ -87,8 +87,8 @@ class SnpSource(Source):
     reference_type = SnpReference
 
     @staticmethod
-    def survey_shards(shards: Path, qc: bool) -> Survey:
-        return survey_snps(shards / SNPS_FILE, qc)
+    def survey_shards(shards: Path, qc: bool, threads: int = 1) -> Survey:
+        return survey_snps(shards / SNPS_FILE, qc, threads)
 
     @cached_property
     def _sites_and_gaps(self) -> tuple[Sites, Gaps]:
