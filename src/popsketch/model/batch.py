@@ -8,9 +8,11 @@ import numpy as np
 
 from popsketch.methods.neighbours.forest import Forest, connected
 from popsketch.methods.neighbours.nearest import Nearest
-from popsketch.methods.neighbours.pairs import UNRELIABLE, Overlap, Pairs, add_to_all, pairs_among
+from popsketch.methods.neighbours.pairs import UNRELIABLE, Keeper, Overlap, Pairs, add_to_all
+from popsketch.methods.neighbours.queries import query_pairs
 from popsketch.model.contents import Model
 from popsketch.model.fit.names import STRAIN, name_order, name_prefix, threshold_column
+from popsketch.model.matches import LinkedClusters, NearestMatch, whole_lengths
 from popsketch.model.novelty import NEVER_NEW
 from popsketch.model.relatives import PairTable, pair_tables
 from popsketch.store.genotypes import Genotypes
@@ -59,7 +61,7 @@ class Batch:
 
 
 class BatchLinks:
-    """Gathers a `Batch`. No distance between two fitted genomes is computed."""
+    """Searches for the pairs that have a query, and gathers a `Batch` from them."""
 
     def __init__(
         self, model: Model, genotypes: Genotypes, queries: list[str], placed: np.ndarray
@@ -71,48 +73,53 @@ class BatchLinks:
         self._model, self._genotypes = model, genotypes
         self._fitted, self._rows = np.arange(len(model.samples)), len(model.samples) + placed
         self._overlap, count = Overlap(genotypes.covered, len(model.samples)), len(genotypes)
-        self._nearest = Nearest(count)
+        self._nearest, self._nearest_fitted = Nearest(count), Nearest(count)
+        self._best = NearestMatch(count)
         self._close = Forest(count, max(model.thresholds, default=0))
         self._related = Forest(count, model.strain_cut or 0, self._overlap.stretch)
-        self._cuts = {STRAIN: self._related.limit} if model.groups else {}
-        self._cuts |= {threshold_column(snps): snps for snps in model.thresholds}
-        self._own: dict[str, list[list[str]]] = {column: [] for column in self._cuts}
-        self._labels = {
-            column: np.unique(np.array(model.groups[column]), return_inverse=True)
-            for column in self._cuts
-        }
+        cuts = {STRAIN: self._related.limit} if model.groups else {}
+        cuts |= {threshold_column(snps): snps for snps in model.thresholds}
+        self._linked = {c: LinkedClusters(model.groups[c], cut) for c, cut in cuts.items()}
+        for pairs in query_pairs(genotypes, self._overlap, len(row_of), self._rows, self._reach):
+            keepers: list[Keeper] = [self._nearest, self._close, self._related]
+            if pairs.others[0] < len(row_of):
+                keepers.append(self._nearest_fitted)
+                self._add_matches(pairs)
+            add_to_all(keepers, pairs, genotypes.threads)
 
-    def add_to_fitted(self, run: slice) -> tuple[np.ndarray, np.ndarray]:
-        """These queries' SNPs from each fitted genome, and the same allowing for missing calls."""
-        ones, stretch = self._rows[run], self._overlap.stretch
-        pairs = self._overlap.marked(
-            ones, self._fitted, self._genotypes.between(ones, self._fitted)
-        )
-        self._add(pairs)
-        namesake = self._namesake[run]
-        self._is_fitted[run] = (namesake >= 0) & (pairs.snps[np.arange(len(ones)), namesake] == 0)
-        whole = pairs.snps.astype(np.float32) * np.outer(stretch[ones], stretch[self._fitted])
-        whole[pairs.snps >= UNRELIABLE] = np.inf
-        for column, cut in self._cuts.items():
-            names, labels = self._labels[column]
-            for lengths in whole if column == STRAIN else pairs.snps:
-                near = np.flatnonzero(lengths < cut + 1)
-                linked = names[np.flatnonzero(np.bincount(labels[near]))].tolist()
-                if len(linked) > 1:  # the nearest genome's goes first
-                    linked = names[labels[near[lengths[near].argsort(kind="stable")]]].tolist()
-                self._own[column].append([name for name in dict.fromkeys(linked) if name])
-        return pairs.snps, whole
+    def _reach(self, rows: np.ndarray) -> np.ndarray:
+        best = np.minimum(self._best.length(rows), UNRELIABLE).astype(np.int64)
+        needed = np.maximum(self._nearest_fitted.reach(rows), best)
+        return np.maximum(needed, max(self._close.limit, self._related.limit))
 
-    def _add(self, pairs: Pairs) -> None:
-        add_to_all([self._nearest, self._close, self._related], pairs, self._genotypes.threads)
+    def _add_matches(self, pairs: Pairs) -> None:
+        ones, others, snps = pairs
+        whole = whole_lengths(pairs, self._overlap.stretch)
+        self._best.add(ones, others, whole)
+        for column, linked in self._linked.items():
+            linked.add(ones, others, whole if column == STRAIN else snps)
+        namesake = self._namesake[queries := self._rows.searchsorted(ones)]
+        column = others.searchsorted(namesake).clip(max=len(others) - 1)
+        is_same = (others[column] == namesake) & (snps[np.arange(len(ones)), column] == 0)
+        self._is_fitted[queries[is_same]] = True
+
+    def nearest_fitted(self) -> np.ndarray:
+        """Of each placed query, allowing for missing calls if it overlaps any enough."""
+        ones, others, _ = self._nearest_fitted.pairs(self._rows)
+        fewest_snps = others[ones.searchsorted(self._rows)]
+        is_apart = self._best.length(self._rows) == np.inf
+        return np.where(is_apart, fewest_snps, self._best.genome(self._rows))
+
+    def distances(self, query: int, fitted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A placed query's SNPs from these genomes, and the same allowing for missing calls."""
+        ones = self._rows[query, None]
+        pairs = self._overlap.marked(ones, fitted, self._genotypes.between(ones, fitted))
+        return pairs.snps[0] & ~UNRELIABLE, whole_lengths(pairs, self._overlap.stretch)[0]
 
     def finished(self) -> Batch:
-        nearest_fitted = self._nearest.pairs(self._rows)
-        for pairs in pairs_among(self._genotypes, self._overlap, self._rows):
-            self._add(pairs)
         together = {
-            column: self._together(column, self._related if column == STRAIN else self._close, cut)
-            for column, cut in self._cuts.items()
+            column: self._together(column, self._related if column == STRAIN else self._close)
+            for column in self._linked
         }
         known = self._add_fitted_links()
         lower, higher, snps = self._close.edges()
@@ -120,7 +127,7 @@ class BatchLinks:
         neighbours, fitted_neighbours, new = pair_tables(
             self._genotypes,
             self._nearest.pairs(self._rows),
-            nearest_fitted,
+            self._nearest_fitted.pairs(self._rows),
             (higher[is_new], lower[is_new], snps[is_new]),
         )
         count = len(self._genotypes)
@@ -130,7 +137,8 @@ class BatchLinks:
         lower, higher, lengths = self._related.edges()
         ends = (self._rows.searchsorted(end[lower >= len(self._fitted)]) for end in (lower, higher))
         query_links = *ends, lengths[lower >= len(self._fitted)]
-        return Batch(self._own, together, neighbours, fitted_neighbours, links, query_links)
+        own = {column: linked.of(self._rows) for column, linked in self._linked.items()}
+        return Batch(own, together, neighbours, fitted_neighbours, links, query_links)
 
     def _add_fitted_links(self) -> PairTable:
         """Those of the clusters that a query has joined."""
@@ -138,15 +146,16 @@ class BatchLinks:
         known = self._model.links
         if not self._model.thresholds:
             return known.where(slice(0))
-        labels = self._labels[threshold_column(self._model.thresholds[-1])][1]
+        labels = self._linked[threshold_column(self._model.thresholds[-1])].labels
         touched = self._close.edges()[0]
         known = known.where(np.isin(labels[known.ones], labels[touched[touched < len(labels)]]))
         self._close.add_edges(known.ones, known.others, known.snps)
         return known
 
-    def _together(self, column: str, forest: Forest, cut: int) -> list[str]:
+    def _together(self, column: str, forest: Forest) -> list[str]:
         """Each genome's name if the whole batch were added to the fit."""
-        (names, labels), fitted = self._labels[column], len(self._fitted)
+        linked, fitted = self._linked[column], len(self._fitted)
+        names, labels, cut = linked.names, linked.labels, linked.cut
         lower, higher, lengths = forest.edges()
         named = np.flatnonzero(names[labels] != "")
         first_member = np.unique(labels, return_index=True)[1]

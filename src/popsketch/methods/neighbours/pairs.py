@@ -64,9 +64,9 @@ class Overlap:
         return Pairs(as_rows(ones), as_rows(others), np.ascontiguousarray(snps))
 
 
-def row_runs(rows: int, columns: int) -> Iterator[slice]:
+def row_runs(rows: int, columns: int, start: int = 0) -> Iterator[slice]:
     step = max(32, _BLOCK_CELLS // max(1, columns))
-    return (slice(first, min(first + step, rows)) for first in range(0, rows, step))
+    return (slice(first, min(first + step, rows)) for first in range(start, rows, step))
 
 
 def below_diagonal(snps: np.ndarray) -> np.ndarray:
@@ -76,9 +76,11 @@ def below_diagonal(snps: np.ndarray) -> np.ndarray:
     return snps
 
 
-def pairs_among(genotypes: Genotypes, overlap: Overlap, rows: np.ndarray) -> Iterator[Pairs]:
-    """Every pair of these rows, once."""
-    for run in row_runs(len(rows), 16 * len(rows)):
+def pairs_among(
+    genotypes: Genotypes, overlap: Overlap, rows: np.ndarray, first: int = 0
+) -> Iterator[Pairs]:
+    """Every pair of these rows once, but for those among the `first`."""
+    for run in row_runs(len(rows), 16 * len(rows), first):
         ones, others = rows[run], rows[: run.stop]
         yield overlap.marked(ones, others, below_diagonal(genotypes.between(ones, others)))
 

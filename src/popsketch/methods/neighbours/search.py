@@ -29,8 +29,10 @@ Reach = Callable[[np.ndarray], np.ndarray]
 
 
 class PairSearch:
-    def __init__(self, genotypes: Genotypes, all_pairs: bool | None = None) -> None:
-        self.genotypes, self.overlap = genotypes, Overlap(genotypes.covered)
+    def __init__(
+        self, genotypes: Genotypes, all_pairs: bool | None = None, overlap: Overlap | None = None
+    ) -> None:
+        self.genotypes, self.overlap = genotypes, overlap or Overlap(genotypes.covered)
         self.all_pairs = genotypes.square_is_cheap if all_pairs is None else all_pairs
         if self.all_pairs:
             genotypes.square  # noqa: B018  (made once, for all who ask)
@@ -44,8 +46,11 @@ class PairSearch:
         """Some genomes far from each other, among them the furthest from the rest."""
         return self._grouping[1]
 
-    def pairs(self, reach: Reach) -> Iterator[Pairs]:
-        """No pair comes twice. `reach` is asked as the search goes on, and may only shrink."""
+    def pairs(self, reach: Reach, known: int = 0) -> Iterator[Pairs]:
+        """No pair comes twice. `reach` is asked as the search goes on, and may only shrink.
+
+        Pairs among the first `known` genomes are not wanted.
+        """
         if self.all_pairs:
             yield from pairs_among(self.genotypes, self.overlap, np.arange(len(self.genotypes)))
             return
@@ -53,7 +58,7 @@ class PairSearch:
         tasks = [partial(Group, self.genotypes, rows) for rows in members]
         groups = side_by_side(tasks, self.genotypes.threads)
         for group in groups:
-            yield from self._within(group)
+            yield from self._within(group, int(group.rows.searchsorted(known)))
         centres, numbers = np.array([group.consensus for group in groups]), np.arange(len(groups))
         apart = snps_between(centres, numbers, numbers)
         furthest = np.array([reach(group.rows).max() for group in groups])
@@ -73,12 +78,12 @@ class PairSearch:
                 yield from self._between(groups[a], groups[b], reach)
                 furthest[a], furthest[b] = (reach(groups[g].rows).max() for g in (a, b))
 
-    def _within(self, group: Group) -> Iterator[Pairs]:
+    def _within(self, group: Group, first: int) -> Iterator[Pairs]:
         rows = group.rows
         if not group.suits_index(0):
-            yield from pairs_among(self.genotypes, self.overlap, rows)
+            yield from pairs_among(self.genotypes, self.overlap, rows, first)
             return
-        for run in row_runs(len(rows), len(rows)):
+        for run in row_runs(len(rows), len(rows), first):
             snps = below_diagonal(group.index.distances(rows[run], run.stop))
             yield self.overlap.marked(rows[run], rows[: run.stop], snps)
 

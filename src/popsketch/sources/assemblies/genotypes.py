@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from threading import Lock
 
 import numpy as np
 
@@ -37,10 +38,12 @@ def genotypes_of_sites(
         bits[:, :, done : done + own.shape[2]] = own
         done += own.shape[2]
     overlap = cache(lambda: Overlap(packs.batches, called.constant_sites()))
+    reading_packs = Lock()
 
     def sites_compared(ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         listed = shared_flags(~bits[:, MISSING], ones, others)
-        return listed + overlap().shared(sample_bits[ones], sample_bits[others])
+        with reading_packs:
+            return listed + overlap().shared(sample_bits[ones], sample_bits[others])
 
     return Genotypes(
         bits, called_flags(bits[:, :, : probed // 64 + 1], probed), sites_compared, threads

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from threading import Lock
 
 import numpy as np
 
@@ -30,14 +29,9 @@ class Overlap:
         self._batches, self._ranges = batches, ranges
         self._genomes = sum(len(batch.samples) for batch in batches)
         self._kept: list[tuple[int, np.ndarray]] | None = None
-        self._reading = Lock()  # of the batches' files
 
     def shared(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         """For each pair (ones[i], others[i]) of genomes, numbered in the order of the batches."""
-        with self._reading:
-            return self._shared(ones, others)
-
-    def _shared(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         needed = np.zeros(self._genomes, bool)
         needed[ones] = needed[others] = True
         nodes = sum(np.count_nonzero(some.counts) for some in self._ranges)
