@@ -51,7 +51,7 @@ def test_neighbours_and_clusters_are_those_of_all_pairs(seed, limit, all_pairs):
     count, (snps, sites) = len(calls), snps_and_sites(calls)
     nearest, forest, seen = (
         Nearest(count),
-        Forest(count, limit, np.ones(count, "f4")),
+        Forest(count, limit, counted=[limit // 2, limit]),
         np.zeros((count, count), int),
     )
     search = PairSearch(packed(calls), all_pairs)
@@ -73,7 +73,7 @@ def test_neighbours_and_clusters_are_those_of_all_pairs(seed, limit, all_pairs):
     ones, others, lengths = forest.edges()
     assert (lengths == snps[ones, others]).all()
     assert (lengths + 1).sum() == minimum_spanning_tree((ranked + 1) * (ranked <= limit)).sum()
-    assert forest.pair_counts.sum() == (ranked <= limit).sum() // 2
+    assert [*forest.pair_counts] == [(ranked <= most).sum() // 2 for most in forest.counted]
 
 
 def test_the_forest_is_the_same_in_any_order_of_edges():

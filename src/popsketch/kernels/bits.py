@@ -78,6 +78,36 @@ def add_where(_: Any, cells: Any, start: Any, word: Any, value: Any) -> Any:
     return types.void(cells, types.int64, types.uint64, cells.dtype), generate
 
 
+@intrinsic
+def under_limits(_: Any, values: Any, limits: Any, start: Any, least_limit: Any) -> Any:
+    """A bit for each of up to 64 int32 from `start`: set if it may be under its limit.
+
+    A limit counts as at least `least_limit`. Of the last few values, every one may be.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        word, lanes = ir.IntType(64), ir.VectorType(_I32, 64)
+        count = context.make_array(signature.args[0])(context, builder, args[0]).nitems
+        left = builder.sub(count, args[2])
+        found = cgutils.alloca_once(builder, word)
+        with builder.if_else(builder.icmp_signed("<", left, word(64))) as (last_few, whole):
+            with last_few:
+                builder.store(builder.not_(builder.shl(word(-1), left)), found)
+            with whole:
+                cells = (
+                    cell_pointer(context, builder, signature.args[at], args[at], args[2])
+                    for at in (0, 1)
+                )
+                a, b = (
+                    builder.load(builder.bitcast(c, lanes.as_pointer()), align=1) for c in cells
+                )
+                under = (builder.icmp_signed("<", a, c) for c in (b, spread(builder, args[3], 64)))
+                builder.store(builder.bitcast(builder.or_(*under), word), found)
+        return builder.load(found)
+
+    return types.uint64(values, limits, types.int64, types.int32), generate
+
+
 @inline
 def mix64(value: np.uint64) -> np.uint64:
     """SplitMix64's finaliser: a bijection in which each input bit affects every output bit.

@@ -39,7 +39,7 @@ def strain_scale(search: PairSearch, genome_length: float | None = None) -> Scal
     numbers = as_rows(np.arange(len(rows)))
     pairs, radius = Pairs(numbers, numbers, below_diagonal(snps)), ALWAYS_ONE_STRAIN
     while (background := _background(lengths, radius)) is not None:
-        forest = Forest(len(rows), min(int(background / 2), _WIDEST_CUT), stretch)
+        forest = strain_forest(min(int(background / 2), _WIDEST_CUT), stretch)
         forest.add(pairs)
         if background >= 2 * ALWAYS_ONE_STRAIN and _has_gap(forest, background / share):
             return Scale(forest.limit, True)
@@ -48,19 +48,24 @@ def strain_scale(search: PairSearch, genome_length: float | None = None) -> Scal
     return Scale(max(radius, clonal), False)
 
 
+def strain_forest(widest: int, stretch: np.ndarray) -> Forest:
+    """It keeps what `best_cut` needs."""
+    steps = [step * widest // _CUTS for step in range(_CUTS + 1)]
+    return Forest(len(stretch), widest, stretch, steps, ALWAYS_ONE_STRAIN)
+
+
 def best_cut(forest: Forest) -> tuple[int, float]:
     """The widest cut that is nearly as clean as any, and how clean it is.
 
     That is the share of the pairs in its strains that lie well inside the cut themselves. It is 1
     if the cut ends an empty gap, and falls when a few links chain separate groups together.
     """
-    steps = np.arange(_CUTS + 1) * forest.limit // _CUTS
-    within, scores = np.cumsum(forest.pair_counts), {}
-    for inside, cut in zip(steps[:-_GAP].tolist(), steps[_GAP:].tolist(), strict=True):
+    scores, cuts = {}, forest.counted[_GAP:].tolist()
+    for inside, cut in zip(forest.pair_counts[:-_GAP].tolist(), cuts, strict=True):
         if cut >= ALWAYS_ONE_STRAIN:
             sizes = np.bincount(forest.clusters(cut))
             joined = int((sizes * (sizes - 1)).sum()) // 2
-            scores[cut] = int(within[inside]) / joined if joined else None
+            scores[cut] = inside / joined if joined else None
     # A cut that joins nothing is no evidence, and is taken only if none that does is any good.
     tried = {cut: score for cut, score in scores.items() if score is not None}
     best = max(tried.values(), default=0)

@@ -12,7 +12,7 @@ from popsketch.methods.neighbours.forest import Forest
 from popsketch.methods.neighbours.nearest import Nearest
 from popsketch.methods.neighbours.pairs import add_to_all
 from popsketch.methods.neighbours.search import PairSearch
-from popsketch.methods.strains import best_cut, strain_scale
+from popsketch.methods.strains import best_cut, strain_forest, strain_scale
 from popsketch.model.fit.names import STRAIN, Naming, name_groups, threshold_column
 from popsketch.sources.interface import Source
 from popsketch.store.genotypes import Genotypes
@@ -87,7 +87,7 @@ def find_relatives(
     count, thresholds, search = len(samples), sorted(set(thresholds)), PairSearch(genotypes)
     scale = strain_scale(search, genome_length)
     nearest, close = Nearest(count), Forest(count, max(thresholds, default=0))
-    related = Forest(count, scale.widest, search.overlap.stretch)
+    related = strain_forest(scale.widest, search.overlap.stretch)
     forests = [close, related] if scale.divided else [close]
     wanted = max(forest.limit for forest in forests)
     for pairs in search.pairs(lambda rows: np.maximum(nearest.reach(rows), wanted)):

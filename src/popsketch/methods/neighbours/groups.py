@@ -8,6 +8,7 @@ from popsketch.kernels.bits import popcount
 from popsketch.kernels.jit import kernel
 from popsketch.methods.flat.points import members_of, numbered_in_order
 from popsketch.methods.neighbours.nearest import NEIGHBOURS
+from popsketch.methods.neighbours.pairs import row_runs
 from popsketch.methods.neighbours.variants import VariantIndex
 from popsketch.store.calls import HIGH, LOW, MISSING
 from popsketch.store.genotypes import Genotypes, majority_flags, snps_between
@@ -18,6 +19,8 @@ _VOTERS = 15
 _NOISE = 3  # SNPs in the sketch
 _PATIENCE = 32  # centres
 _SMALLEST_INDEXED = 24
+_MOST_AT_ONCE = 50_000
+_STRAY = -1
 
 
 class Group:
@@ -68,10 +71,38 @@ def _most_lost(
 def rough_groups(genotypes: Genotypes) -> tuple[list[np.ndarray], np.ndarray]:
     """The groups' members, and the genomes that they were gathered around.
 
-    Each new centre is the genome furthest from all centres so far, on a sample of the sites.
+    It goes by a sample of the sites. Among many genomes some go first, and the others that are
+    near none of their groups wait for the next round.
     """
     step = -(-genotypes.bits.shape[2] // _SKETCH_TILES)
-    sketch, rows = np.ascontiguousarray(genotypes.bits[:, :, ::step]), np.arange(len(genotypes))
+    sketch, left = np.ascontiguousarray(genotypes.bits[:, :, ::step]), np.arange(len(genotypes))
+    groups, all_centres = [], []
+    while len(left):
+        is_tried = np.arange(len(left)) % -(-len(left) // _MOST_AT_ONCE) == 0
+        group = np.full(len(left), _STRAY)
+        group[is_tried], centres = _around_centres(sketch[left[is_tried]], genotypes.threads)
+        centres, sizes = left[is_tried][centres], np.bincount(group[is_tried])
+        # A group that cannot hold its own neighbours is no use.
+        group[sizes[group] <= NEIGHBOURS] = _STRAY
+        is_large = sizes > max(NEIGHBOURS, math.isqrt(is_tried.sum()) // 4)
+        loose, large = (
+            np.flatnonzero((group == _STRAY) | ~is_large[group]),
+            np.flatnonzero(is_large),
+        )
+        for run in row_runs(len(loose) * bool(len(large)), len(large)):
+            apart = snps_between(sketch, left[loose[run]], centres[large], genotypes.threads)
+            is_near = 2 * apart.min(axis=1) < np.median(apart, axis=1)
+            group[loose[run][is_near]] = large[apart.argmin(axis=1)[is_near]]
+        is_done = is_tried | (group != _STRAY)
+        groups += [left[is_done][some] for some in members_of(numbered_in_order(group[is_done]))]
+        all_centres.append(centres)
+        left = left[~is_done]
+    return groups, np.concatenate(all_centres)
+
+
+def _around_centres(sketch: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each genome's centre, and the centres. Each is the genome furthest from all before it."""
+    rows = np.arange(len(sketch))
     nearest, distance = np.zeros(len(rows), np.int64), np.full(len(rows), np.iinfo(np.int32).max)
     gaps = np.bitwise_count(sketch[:, MISSING]).sum(axis=1)
     # A centre with many missing calls would seem near to everything.
@@ -86,29 +117,13 @@ def rough_groups(genotypes: Genotypes) -> tuple[list[np.ndarray], np.ndarray]:
         # No genome is nearer to the new centre if its own is over twice as far from that.
         apart = snps_between(sketch, rows[[centre]], np.array([*centres, centre]))[0]
         asked = np.flatnonzero(apart[nearest] / 2 < distance)
-        found = snps_between(sketch, rows[[centre]], asked, genotypes.threads)[0]
+        found = snps_between(sketch, rows[[centre]], asked, threads)[0]
         # A slight gain would only break up a clone, which is searched fastest as one group.
         closer = (found + _NOISE < distance[asked] / 1.5) | (asked == centre)
         nearest[asked[closer]], distance[asked[closer]] = len(centres), found[closer]
         centres.append(centre)
         last_useful = len(centres) if closer.sum() > NEIGHBOURS else last_useful
-    _dissolve_small_groups(nearest, np.array(centres), sketch)
-    return members_of(numbered_in_order(nearest)), np.array(centres)
-
-
-def _dissolve_small_groups(group: np.ndarray, centres: np.ndarray, sketch: np.ndarray) -> None:
-    """Their members join a large group if one is clearly the nearest.
-
-    The others of a group too small to hold its own neighbours are put together as strays.
-    """
-    sizes = np.bincount(group)
-    is_small = sizes <= max(NEIGHBOURS, math.isqrt(len(group)) // 4)
-    rows, large = np.flatnonzero(is_small[group]), np.flatnonzero(~is_small)
-    group[sizes[group] <= NEIGHBOURS] = -1
-    if len(rows) and len(large):
-        apart = snps_between(sketch, rows, centres[large])
-        is_near = 2 * apart.min(axis=1) < np.median(apart, axis=1)
-        group[rows[is_near]] = large[apart.argmin(axis=1)[is_near]]
+    return nearest, np.array(centres)
 
 
 def consensus(bits: np.ndarray, members: np.ndarray) -> np.ndarray:

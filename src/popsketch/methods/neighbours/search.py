@@ -27,6 +27,8 @@ from popsketch.store.sample_bits import row_counts
 # For some rows, the greatest distance at which a pair with one of them is still wanted.
 Reach = Callable[[np.ndarray], np.ndarray]
 
+_LARGEST_GROUP = 8192  # so that a block has many rows for each column
+
 
 class PairSearch:
     def __init__(
@@ -54,7 +56,11 @@ class PairSearch:
         if self.all_pairs:
             yield from pairs_among(self.genotypes, self.overlap, np.arange(len(self.genotypes)))
             return
-        members = sorted(self._grouping[0], key=len)
+        members = [
+            part
+            for rows in sorted(self._grouping[0], key=len)
+            for part in np.array_split(rows, -(-len(rows) // _LARGEST_GROUP))
+        ]
         tasks = [partial(Group, self.genotypes, rows) for rows in members]
         groups = side_by_side(tasks, self.genotypes.threads)
         for group in groups:
