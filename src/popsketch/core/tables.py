@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 
 from popsketch.core.files import write_text
 
@@ -14,7 +15,9 @@ _NUMBER = re.compile(r"-\d+(\.\d+)?(e[+-]?\d+)?")
 
 
 def spreadsheet_safe(text: str) -> str:
-    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    if text.isalnum() or not _FORMULA.match(text) or _NUMBER.fullmatch(text):
+        return text
+    return "'" + text
 
 
 def original_text(cell: str) -> str:
@@ -38,6 +41,14 @@ def format_table(header: Sequence[str], rows: Iterable[Sequence[object]], delimi
     writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
     return text.getvalue()
+
+
+def tsv_cells(texts: Iterable[str]) -> list[str]:
+    """Each as `format_table` would write it."""
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append), delimiter="\t", lineterminator="\n")
+    writer.writerows([spreadsheet_safe(text)] for text in texts)
+    return [line[:-1] for line in lines]
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

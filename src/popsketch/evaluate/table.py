@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Collection
 from itertools import compress
 from pathlib import Path
 
@@ -18,15 +19,14 @@ _LEVEL = re.compile(r"level_\d+")
 
 def metrics_rows(clusters_path: Path, labels_path: Path) -> list[tuple]:
     """A row for each level and reference column, scored on the samples that have both."""
-    clusters = read_label_table(clusters_path)
-    labels = read_label_table(labels_path, clusters.samples)
+    clusters = read_label_table(clusters_path, wanted=_scored)
+    labels = read_label_table(labels_path, clusters.samples, _scored)
     pairs = match_names(clusters.samples, labels.samples, labels_path).pairs
     references = {
-        name: list(map(class_of.get, pairs.values()))
-        for name, class_of in _label_columns(labels.columns).items()
+        name: list(map(class_of.get, pairs.values())) for name, class_of in labels.columns.items()
     }
     rows = []
-    for level, cluster_of in _label_columns(clusters.columns).items():
+    for level, cluster_of in clusters.columns.items():
         found = list(map(cluster_of.get, pairs))
         for reference, classes in references.items():
             both = list(map(all, zip(found, classes, strict=True)))
@@ -46,8 +46,7 @@ def metrics_rows(clusters_path: Path, labels_path: Path) -> list[tuple]:
     return rows
 
 
-def _label_columns(columns: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+def _scored(titles: Collection[str]) -> list[str]:
     """All columns; but of popsketch's own clusters.csv, only the levels."""
-    if "status" in columns and "level_1" in columns:
-        return {name: column for name, column in columns.items() if _LEVEL.fullmatch(name)}
-    return columns
+    is_ours = "status" in titles and "level_1" in titles
+    return [title for title in titles if not is_ours or _LEVEL.fullmatch(title)]

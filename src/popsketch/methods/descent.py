@@ -30,6 +30,7 @@ class Descent:
         self._bits, self._between, rows = bits, between, np.arange(len(bits))
         self._clades = Guide(tree, rows).clades(rows)
         self._place = np.argsort(self._clades.order)
+        self._starts, self._stops = self._clades.runs.T.astype(np.int32, order="C")
         counts = code_counts(bits, rows, threads)
         # An allele is a locus and a code. Those of loci that are mostly missing say little.
         counts *= 2 * counts.sum(axis=0) >= len(bits)
@@ -41,7 +42,7 @@ class Descent:
     def is_diffuse(self, members: np.ndarray) -> bool:
         if len(members) == 1:
             return False
-        places, runs = np.sort(self._place[members]), self._clades.runs
+        places = np.sort(self._place[members])
         some = self._clades.order[spaced(places, _MEASURED)]
         within = float(np.median(self._between(some, some)[np.triu_indices(len(some), 1)]))
         if len(members) == len(self._bits):
@@ -50,7 +51,11 @@ class Descent:
         others = spaced(np.arange(len(self._bits) - len(members)), _MEASURED)
         others += (places - np.arange(len(places))).searchsorted(others, "right")
         apart = np.median(self._between(some, self._clades.order[others]))
-        inside, stems = np.diff(places.searchsorted(runs))[:, 0], self._clades.stem
+        # A clade that has most members has the middle one. The last of these is the root.
+        middle = places[len(places) // 2]
+        around = np.flatnonzero((self._starts <= middle) & (middle < self._stops))
+        runs, stems = self._clades.runs[around], self._clades.stem[around]
+        inside = np.diff(places.searchsorted(runs))[:, 0]
         # Members that meet only at the root share ancestral alleles, which show no descent.
         # A few strays are forgiven, if the members are nearer to each other than to outsiders.
         holds = inside[:-1] >= len(members) * (_MOST if within < _MOST * apart else 1)
@@ -60,7 +65,7 @@ class Descent:
         if self._has_own_alleles(members):
             return False
         # Recombination can spread every allele of a lineage. Its members then form a tight clade.
-        is_clade = inside >= _MOST * (self._clades.sizes + len(members) - inside)
+        is_clade = inside >= _MOST * (np.diff(runs)[:, 0] + len(members) - inside)
         return not (is_tight and (stems[is_clade] >= max(_SHORT * within, _FEWEST_ALLELES)).any())
 
     def _holds_many_lineages(self, usual: float) -> bool:

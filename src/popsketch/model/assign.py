@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from popsketch.core.files import write_json, write_text
+from popsketch.core.files import write_json, write_pieces, write_text
 from popsketch.core.model_index import MODEL, find_model
 from popsketch.core.tables import write_table
 from popsketch.core.wording import a_few
@@ -81,11 +81,11 @@ def read_queries(model: Model, path: Path, options: QueryOptions) -> Queries:
 def _write_batch(out: Path, model: Model, queries: list[str], batch: Batch) -> None:
     fitted, everyone = len(model.samples), [*model.samples, *queries]
     among = np.where(batch.neighbours.others < fitted, "fitted", "batch").tolist()
-    write_text(out / "neighbours.tsv", batch.neighbours.text(everyone, among=among))
-    write_text(out / "fitted_neighbours.tsv", batch.fitted_neighbours.text(everyone))
+    write_pieces(out / "neighbours.tsv", batch.neighbours.text(everyone, among=among))
+    write_pieces(out / "fitted_neighbours.tsv", batch.fitted_neighbours.text(everyone))
     taken = set(queries)
     apart = [f"{name} (fitted)" if name in taken else name for name in model.samples]
-    write_text(out / "links.tsv", batch.links.text([*apart, *queries]))
+    write_pieces(out / "links.tsv", batch.links.text([*apart, *queries]))
     columns = {"sample": apart} | {level_column(at): its for at, its in enumerate(model.levels, 1)}
     columns |= model.groups | {f"batch_{c}": its[:fitted] for c, its in batch.together.items()}
     named = np.unique(np.concatenate([*batch.links[:2], batch.fitted_neighbours.others]))

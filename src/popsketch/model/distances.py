@@ -7,7 +7,7 @@ import numpy as np
 
 from popsketch.core.errors import InputError
 from popsketch.core.model_index import INDEX, MODEL
-from popsketch.core.tables import format_table
+from popsketch.core.tables import format_table, tsv_cells
 from popsketch.core.wording import a_few
 from popsketch.methods.neighbours.pairs import UNRELIABLE, row_runs
 from popsketch.methods.neighbours.search import PairSearch
@@ -63,13 +63,12 @@ def printed_distances(
 ) -> Iterator[str]:
     """TSV, in pieces: the square of these rows, or their pairs within so many SNPs."""
     if within is not None:
-        yield pairs_within(genotypes, within, rows).text(samples)
+        yield from pairs_within(genotypes, within, rows).text(samples)
         return
     names = [samples[row] for row in rows]
     yield format_table(["sample", *names], [], "\t")
     lines = (line for some in square_rows(genotypes, rows) for line in some)
-    for name, line in zip(names, lines, strict=True):
-        cell = format_table([name], [], "\t").removesuffix("\n")
+    for cell, line in zip(tsv_cells(names), lines, strict=True):
         yield "\t".join([cell, *map(str, line.tolist())]) + "\n"
 
 

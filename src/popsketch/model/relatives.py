@@ -1,13 +1,12 @@
 """What exact SNP distances say of the fitted genomes: neighbours, strains, threshold clusters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from popsketch.core.tables import format_table
+from popsketch.core.tables import tsv_cells
 from popsketch.methods.neighbours.forest import Forest
 from popsketch.methods.neighbours.nearest import Nearest
 from popsketch.methods.neighbours.pairs import add_to_all
@@ -18,6 +17,7 @@ from popsketch.sources.interface import Source
 from popsketch.store.genotypes import Genotypes
 
 _PAIR_HEADER = ("sample", "neighbour", "snps", "sites")
+_PIECE_ROWS = 1 << 16
 
 
 class PairTable(NamedTuple):
@@ -29,14 +29,23 @@ class PairTable(NamedTuple):
     def where(self, chosen: np.ndarray | slice) -> "PairTable":
         return PairTable(*(column[chosen] for column in self))
 
-    def text(self, samples: list[str], **more: Sequence[str]) -> str:
-        """As TSV. There are ten rows a genome, so each name is quoted only once."""
+    def text(self, samples: list[str], **more: Sequence[str]) -> Iterator[str]:
+        """As TSV, in pieces. There are ten rows a genome, so each name is quoted only once."""
         names = np.empty(len(samples), object)
-        used = np.unique(np.append(self.ones, self.others))
-        names[used] = [format_table([samples[row]], [], "\t")[:-1] for row in used.tolist()]
-        counts = (map(str, column.tolist()) for column in (self.snps, self.sites))
-        rows = zip(names[self.ones], names[self.others], *counts, *more.values(), strict=True)
-        return "\n".join(map("\t".join, chain([(*_PAIR_HEADER, *more)], rows))) + "\n"
+        used = np.flatnonzero(np.bincount(np.append(self.ones, self.others)))
+        names[used] = tsv_cells(samples[row] for row in used.tolist())
+        yield "\t".join([*_PAIR_HEADER, *more]) + "\n"
+        for first in range(0, len(self.ones), _PIECE_ROWS):
+            some = slice(first, first + _PIECE_ROWS)
+            columns = [names[rows[some]].tolist() for rows in (self.ones, self.others)]
+            columns += [_numerals(counts[some]) for counts in (self.snps, self.sites)]
+            columns += [cells[some] for cells in more.values()]
+            yield "\n".join(map("\t".join, zip(*columns, strict=True))) + "\n"
+
+
+def _numerals(counts: np.ndarray) -> list[str]:
+    distinct, places = np.unique(counts, return_inverse=True)
+    return np.array([*map(str, distinct.tolist())], object)[places].tolist()
 
 
 @dataclass(frozen=True)

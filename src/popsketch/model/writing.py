@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from popsketch.core.files import write_text
+from popsketch.core.files import write_pieces, write_text
 from popsketch.core.tables import write_table
 from popsketch.formats.newick import format_newick
 from popsketch.model.defining import write_defining_snps
@@ -26,8 +26,8 @@ def write_results(folder: Path, fit: Fit, relatives: Relatives | None) -> None:
     if relatives:
         assert clustering.tree
         write_text(folder / "tree.nwk", format_newick(clustering.tree))
-        write_text(folder / "neighbours.tsv", relatives.neighbours.text(data.samples))
-        write_text(folder / "links.tsv", relatives.links.text(data.samples))
+        write_pieces(folder / "neighbours.tsv", relatives.neighbours.text(data.samples))
+        write_pieces(folder / "links.tsv", relatives.links.text(data.samples))
     if relatives and data.metric.unit == "SNPs":
         strains = relatives.labels[STRAIN], relatives.names[STRAIN]
         labellings = [*zip(clustering.labels, fit.names, strict=True), strains]

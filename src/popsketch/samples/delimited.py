@@ -52,6 +52,11 @@ class Row:
         return self.raw[column].strip() if column < len(self.raw) else ""
 
 
+def column_cells(rows: Iterable[Row], column: int) -> list[str]:
+    """Each row's `cell`, without the cost of a call."""
+    return [row.raw[column].strip() if column < len(row.raw) else "" for row in rows]
+
+
 @dataclass(frozen=True)
 class Table:
     path: Path

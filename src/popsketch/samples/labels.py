@@ -3,14 +3,14 @@
 import logging
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from popsketch.core.errors import InputError
 from popsketch.samples.choice import choose
-from popsketch.samples.delimited import Row, held_rows, is_missing, open_table
+from popsketch.samples.delimited import Row, column_cells, held_rows, is_missing, open_table
 from popsketch.samples.header import (
     are_distinct,
     are_row_numbers,
@@ -39,8 +39,15 @@ def read_labels(path: Path, samples: Iterable[str] = ()) -> dict[str, dict[str, 
     return read_label_table(path, samples).columns
 
 
-def read_label_table(path: Path, samples: Iterable[str] | None = None) -> LabelTable:
-    """The `samples` that the table should describe tell which column, and worksheet, names them."""
+def read_label_table(
+    path: Path,
+    samples: Iterable[str] | None = None,
+    wanted: Callable[[Collection[str]], Iterable[str]] = list,
+) -> LabelTable:
+    """The `samples` that the table should describe tell which column, and worksheet, names them.
+
+    `wanted` chooses among the other columns' headings.
+    """
     known, order = NameFinder(samples or ()), count()
 
     def worksheet_evidence(rows: list[Row]) -> tuple[object, ...]:
@@ -60,9 +67,10 @@ def read_label_table(path: Path, samples: Iterable[str] | None = None) -> LabelT
     if names_at is None:
         names_at = _likeliest_column(header, rows)
     row_of = _rows_by_sample(path, rows, names_at)
+    column_of = _label_columns(path, header, names_at)
     columns = {
-        name: _labels({sample: row.cell(at) for sample, row in row_of.items()})
-        for name, at in _label_columns(path, header, names_at).items()
+        title: _labels(row_of, column_cells(row_of.values(), column_of[title]))
+        for title in wanted(column_of)
     }
     if not any(columns.values()):
         raise InputError(f"{path}: holds no labels. Add a column of labels beside the names.")
@@ -81,7 +89,7 @@ def check_label_table(path: Path) -> None:
 def _matching_column(path: Path, header: Row, rows: list[Row], known: NameFinder) -> int | None:
     if not known.names:
         return None
-    columns = [[row.cell(at) for row in rows] for at in range(len(header.raw))]
+    columns = [column_cells(rows, at) for at in range(len(header.raw))]
     found = known.in_columns(columns)
     most = max(map(len, found))
     fitting = [at for at, names in enumerate(found) if 2 * len(names) > most]
@@ -117,7 +125,7 @@ def _likeliest_column(header: Row, rows: list[Row]) -> int:
     """With no samples to go by. Beside names, a column headed `strain` may well hold labels."""
 
     def evidence(at: int) -> tuple[object, ...]:
-        cells = [name for row in rows if (name := row.cell(at))]
+        cells = list(filter(None, column_cells(rows, at)))
         numbered = not header.cell(at) and len(header.cells) > 2 and all(map(str.isdigit, cells))
         heading = heading_evidence(header.cell(at))
         sure = header.cell(at).lower().startswith("sample") and heading > 0
@@ -143,8 +151,8 @@ def _check_header(
         )
 
 
-def _labels(cells: dict[str, str]) -> dict[str, str]:
-    spellings = set(cells.values())
+def _labels(samples: Iterable[str], cells: list[str]) -> dict[str, str]:
+    spellings, pairs = set(cells), zip(samples, cells, strict=True)
     label_of = {
         cell: unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ")
         for cell in spellings
@@ -152,8 +160,8 @@ def _labels(cells: dict[str, str]) -> dict[str, str]:
     }
     no_label = set(filter(is_missing, spellings)) - ({"-"} if "+" in spellings else set())
     if not label_of and not no_label:
-        return cells
-    return {name: label_of.get(c, c) for name, c in cells.items() if c not in no_label}
+        return dict(pairs)
+    return {name: label_of.get(c, c) for name, c in pairs if c not in no_label}
 
 
 def _doubt_spellings(path: Path, column: str, labels: set[str]) -> None:
@@ -175,19 +183,17 @@ def _label_columns(path: Path, header: Row, names_at: int) -> dict[str, int]:
 
 
 def _rows_by_sample(path: Path, rows: list[Row], names_at: int) -> dict[str, Row]:
-    row_of: dict[str, Row] = {}
-    nameless = [row.line for row in rows if not row.cell(names_at)]
+    names = column_cells(rows, names_at)
+    nameless = [row.line for name, row in zip(names, rows, strict=True) if not name]
     if nameless:
         log.warning(
             f"{path}: left out {len(nameless)} row(s) with no sample name, from line {nameless[0]}."
         )
-    for row in rows:
-        name = row.cell(names_at)
-        if name in row_of:
+    row_of: dict[str, Row] = {}
+    for name, row in zip(names, rows, strict=True):
+        if name and row_of.setdefault(name, row) is not row:
             raise InputError(
                 f"{path}: sample {name!r} is on lines {row_of[name].line} and {row.line}. "
                 "Keep one row for each sample."
             )
-        if name:
-            row_of[name] = row
-    return dict(sorted(row_of.items()))
+    return {name: row_of[name] for name in sorted(row_of)}

@@ -4,7 +4,7 @@ import logging
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -110,7 +110,7 @@ Form = Callable[[str], str]
 # Of the samples' names and of the others. A folder is cut from one side only, since names such as
 # A/Texas/1 and B/Ohio/1 hold slashes of their own.
 _FORMS: list[tuple[Form, Form]] = [
-    *((f, f) for f in (str, _as_typed, _less_ending, _underscored, _less_punctuation, _loosest)),
+    *((f, f) for f in (_as_typed, _less_ending, _underscored, _less_punctuation, _loosest)),
     (_loosest, _less_folder),
     (_less_folder, _loosest),
 ]
@@ -146,9 +146,10 @@ class NameFinder:
             for cells, found in zip(columns, exact, strict=True)
         ]
 
-    def among(self, others: Iterable[str]) -> dict[str, str]:
+    def among(self, others: Collection[str]) -> dict[str, str]:
         """Other name -> sample: exactly, then by ever looser forms, unique on both sides."""
-        absent, extra, found = set(self.names), set(others), {}
+        found = {name: name for name in others if name in self.names}
+        absent, extra = set(self.names.difference(found)), set(others).difference(found)
         for our_form, their_form in _FORMS:
             if not absent or not extra:
                 break
@@ -162,10 +163,10 @@ class NameFinder:
 
 def match_names(samples: Iterable[str], others: Iterable[str], source: Path) -> NameMatch:
     """Pair the names, and report how. No pair at all is an error."""
-    finder, others = NameFinder(samples), set(others)
+    finder, others = NameFinder(samples), dict.fromkeys(others)  # in order, which sorts faster
     found = finder.among(others)
     pairs = dict(sorted((sample, other) for other, sample in found.items()))
-    absent, extra = finder.names - pairs.keys(), others - found.keys()
+    absent, extra = finder.names - pairs.keys(), others.keys() - found.keys()
     rewritten = {sample: other for sample, other in pairs.items() if sample != other}
     match = NameMatch(pairs, rewritten, sorted(absent), sorted(extra))
     if not pairs:

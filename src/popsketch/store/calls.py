@@ -4,8 +4,9 @@
 the base XOR the locus's commonest base. A missing call has neither of those two.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +22,8 @@ MISSING, LOW, HIGH = range(3)
 NO_CALL = 4
 
 _TRANSPOSED_TILES = 8
+
+_Runs = Callable[[int], np.ndarray]  # the `locus_planes` of each run of loci
 
 
 @dataclass(frozen=True)
@@ -43,21 +46,23 @@ def load_calls(
     held = file.metadata["samples"]
     mask, sample_bits = sample_mask(held, set(samples)), sample_bits_of(held, samples)
 
-    def by_locus(start: int, stop: int) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        runs = []
-        for block in map(file.reopened().read, range(start, stop)):
-            sites = count_sites(block, mask)
-            sites = sites.where(sites.variable & is_sampled(sites.site, threshold))
-            commonest = sites.commonest.astype(np.uint8)
-            runs.append((sites.site, commonest, locus_planes(block, sites, commonest)))
-        return runs
+    def kept_sites(start: int, stop: int) -> list[SiteCounts]:
+        counted = (
+            count_sites(block, mask) for block in map(file.reopened().read, range(start, stop))
+        )
+        return [its.where(its.variable & is_sampled(its.site, threshold)) for its in counted]
 
-    runs = [run for part in parallel_ranges(by_locus, file.groups, threads) for run in part]
-    return Calls(
-        np.concatenate([np.empty(0, np.uint64), *(site for site, _, _ in runs)]),
-        np.concatenate([np.empty(0, np.uint8), *(commonest for _, commonest, _ in runs)]),
-        by_sample([planes for _, _, planes in runs], sample_bits, threads),
-    )
+    groups = [its for part in parallel_ranges(kept_sites, file.groups, threads) for its in part]
+    site = [np.empty(0, np.uint64), *(sites.site for sites in groups)]
+    commonest = [sites.commonest.astype(np.uint8) for sites in groups]
+
+    # Reading twice costs no more time than holding every group, and far less memory.
+    def open_runs() -> _Runs:
+        read = file.reopened().read
+        return lru_cache(1)(lambda at: locus_planes(read(at), groups[at], commonest[at]))
+
+    bits = _transposed([*map(len, commonest)], open_runs, sample_bits, threads)
+    return Calls(np.concatenate(site), np.concatenate([np.empty(0, np.uint8), *commonest]), bits)
 
 
 def locus_planes(block: Block, sites: SiteCounts, commonest: np.ndarray) -> np.ndarray:
@@ -85,22 +90,29 @@ def _fill_planes(
                     planes[site, HIGH, word] |= bits[row, word] & high
 
 
-def by_sample(runs: Sequence[np.ndarray], sample_bits: np.ndarray, threads: int = 1) -> np.ndarray:
+def by_sample(runs: Sequence[np.ndarray], sample_bits: np.ndarray) -> np.ndarray:
     """The `bits` of the samples that have these bits, from consecutive runs of `locus_planes`."""
-    bounds = np.cumsum([0, *map(len, runs)])
-    tiles = -(-int(bounds[-1]) // 64)
+    return _transposed([*map(len, runs)], lambda: runs.__getitem__, sample_bits, 1)
+
+
+def _transposed(
+    sizes: list[int], open_runs: Callable[[], _Runs], sample_bits: np.ndarray, threads: int
+) -> np.ndarray:
+    """Each thread opens the runs for itself, and asks for them in order."""
+    bounds, tiles = np.cumsum([0, *sizes]), -(-sum(sizes) // 64)
     bits = np.zeros((len(sample_bits), 3, max(1, tiles)), np.uint64)
-    starts = np.full((3, 64 * runs[0].shape[2] if tiles else 0), -1)
-    if tiles:
-        starts[:, sample_bits] = tiles * np.arange(3 * len(sample_bits)).reshape(-1, 3).T
 
     def transpose(start: int, stop: int) -> None:
+        run, starts = open_runs(), None
         for tile in range(start, stop, _TRANSPOSED_TILES):
             first, end = 64 * tile, 64 * min(tile + _TRANSPOSED_TILES, stop)
             some = range(bounds.searchsorted(first, "right") - 1, bounds[:-1].searchsorted(end))
             planes = np.concatenate(
-                [runs[at][max(0, first - bounds[at]) : end - bounds[at]] for at in some]
+                [run(at)[max(0, first - bounds[at]) : end - bounds[at]] for at in some]
             )
+            if starts is None:
+                starts = np.full((3, 64 * planes.shape[2]), -1)
+                starts[:, sample_bits] = tiles * np.arange(3 * len(bits)).reshape(-1, 3).T
             transpose_into(planes.reshape(len(planes), -1), starts.ravel(), tile, bits)
 
     parallel_ranges(transpose, tiles, threads)

@@ -46,7 +46,7 @@ def _add_by_point(vectors: np.ndarray, point: np.ndarray, sums: np.ndarray) -> N
 
 def _folded(vectors: np.ndarray) -> np.ndarray:
     """Adding buckets together gives a narrower projection of the same kind."""
-    narrow = np.zeros((len(vectors), _NARROW))
+    narrow = np.zeros((len(vectors), min(_NARROW, vectors.shape[1])))
     for first in range(0, vectors.shape[1], _NARROW):
         part = vectors[:, first : first + _NARROW]
         narrow[:, : part.shape[1]] += part
@@ -58,13 +58,16 @@ def _nearest_landmarks(points: np.ndarray, count: int) -> np.ndarray:
     """Landmarks are drawn with a strong bias to far points, so that a rare lineage gets some."""
     norms, random = np.einsum("ij,ij->i", points, points), np.random.default_rng(0)
     nearest, squares = np.zeros(len(points), np.int64), norms.copy()
+    if 4 * norms.max() < 2**24:  # then single precision is exact too
+        points, norms = points.astype(np.float32), norms.astype(np.float32)
     for _ in range(_ROUNDS):
         race = random.exponential(size=len(points)) / (squares + 1e-9) ** 3
         chosen = np.flatnonzero(race <= np.partition(race, count // _ROUNDS)[count // _ROUNDS])
         doubled = -2 * points[chosen].T
         for first in range(0, len(points), _BLOCK_ROWS):
             rows = slice(first, first + _BLOCK_ROWS)
-            partial = points[rows] @ doubled + norms[chosen]
+            partial = points[rows] @ doubled
+            partial += norms[chosen]
             best = partial.argmin(axis=1)
             square = partial[np.arange(len(best)), best] + norms[rows]
             nearest[rows] = np.where(square < squares[rows], chosen[best], nearest[rows])

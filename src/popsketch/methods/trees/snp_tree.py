@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from popsketch.core.trees import Tree, midpoint_root
-from popsketch.methods.flat.points import members_of
+from popsketch.methods.flat.points import members_of, one_blas_thread
 from popsketch.methods.trees.joining import Branches, neighbour_joining
 from popsketch.methods.trees.shared_changes import subtract_shared_changes
 from popsketch.methods.trees.ward import ward_groups
@@ -19,6 +19,7 @@ _ALWAYS_EXACT = 400  # genomes
 _MOST_CHANGES = 5_000_000  # from the anchors, for the shared ones to be counted
 
 
+@one_blas_thread()
 def snp_tree(names: list[str], genotypes: Genotypes, vectors: np.ndarray) -> tuple[Tree, str]:
     """Rooted at its midpoint; and how it was made. `vectors` is the projection in whole numbers."""
     builder, rows = _Builder(genotypes, vectors), np.arange(len(names))
