@@ -1,7 +1,5 @@
 """Whether the members of a cluster descend from an ancestor of their own, or are only a bin."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from popsketch.core.trees import Tree
@@ -9,6 +7,7 @@ from popsketch.methods.flat.points import spaced
 from popsketch.methods.trees.clades import Guide
 from popsketch.store.calls import HIGH, LOW, MISSING, NO_CALL
 from popsketch.store.code_counts import code_counts
+from popsketch.store.genotypes import Genotypes
 
 _MOST = 0.9  # of the members; the outsiders that are like them may be as many as the rest
 _FEWEST_ALLELES = 2  # one can arise twice by chance
@@ -19,19 +18,13 @@ _MEASURED, _COUNTED, _ALLELES_AT_ONCE = 16, 128, 1024
 
 
 class Descent:
-    def __init__(
-        self,
-        bits: np.ndarray,
-        tree: Tree,
-        between: Callable[[np.ndarray, np.ndarray], np.ndarray],
-        threads: int = 1,
-    ) -> None:
-        """`between` gives the distances that the tree was built on."""
-        self._bits, self._between, rows = bits, between, np.arange(len(bits))
+    def __init__(self, bits: np.ndarray, tree: Tree, genotypes: Genotypes) -> None:
+        """The tree was built on the `genotypes`."""
+        self._bits, self._genotypes, rows = bits, genotypes, np.arange(len(bits))
         self._clades = Guide(tree, rows).clades(rows)
         self._place = np.argsort(self._clades.order)
         self._starts, self._stops = self._clades.runs.T.astype(np.int32, order="C")
-        counts = code_counts(bits, rows, threads)
+        counts = code_counts(bits, rows, genotypes.threads)
         # An allele is a locus and a code. Those of loci that are mostly missing say little.
         counts *= 2 * counts.sum(axis=0) >= len(bits)
         alleles = np.flatnonzero(counts.ravel() > 1)
@@ -44,13 +37,13 @@ class Descent:
             return False
         places = np.sort(self._place[members])
         some = self._clades.order[spaced(places, _MEASURED)]
-        within = float(np.median(self._between(some, some)[np.triu_indices(len(some), 1)]))
+        within = float(np.median(self._genotypes.among(some)[np.triu_indices(len(some), 1)]))
         if len(members) == len(self._bits):
             return self._holds_many_lineages(within)
         # Places outside the cluster: the k-th is k, and one more for each member before it.
         others = spaced(np.arange(len(self._bits) - len(members)), _MEASURED)
         others += (places - np.arange(len(places))).searchsorted(others, "right")
-        apart = np.median(self._between(some, self._clades.order[others]))
+        apart = np.median(self._genotypes.between(some, self._clades.order[others]))
         # A clade that has most members has the middle one. The last of these is the root.
         middle = places[len(places) // 2]
         around = np.flatnonzero((self._starts <= middle) & (middle < self._stops))

@@ -35,5 +35,5 @@ def _are_one(
     projected = np.median(np.square(points[some, None] - points[larger]).sum(axis=2))
     # A diverse cluster is as near to anything as to itself, so both count unless gaps are to blame.
     judges = [larger] if projected > _INFLATED * apart else [larger, some]
-    within = (genotypes.between(rows, rows)[np.triu_indices(len(rows), 1)] for rows in judges)
+    within = (genotypes.among(rows)[np.triu_indices(len(rows), 1)] for rows in judges)
     return all(len(pairs) and apart <= _NO_FURTHER * np.median(pairs) for pairs in within)

@@ -33,7 +33,7 @@ def strain_scale(search: PairSearch, genome_length: float | None = None) -> Scal
     """Half the distance between unrelated genomes, if a gap lies below it. From a sample."""
     share = min(1, genome_length / _USUAL_LENGTH) if genome_length else 1
     rows, clonal = _sample(search), max(int(share * _CLONAL), 2 * ALWAYS_ONE_STRAIN)
-    snps = search.overlap.marked(rows, rows, search.genotypes.between(rows, rows)).snps
+    snps = search.overlap.marked(rows, rows, search.genotypes.among(rows)).snps
     stretch = search.overlap.stretch[rows]
     lengths = np.where(snps < UNRELIABLE, snps * np.outer(stretch, stretch), np.nan)
     numbers = as_rows(np.arange(len(rows)))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +22,16 @@ from popsketch.model.fit.names import Naming, level_column
 from popsketch.model.index import FORMAT_VERSION, read_index, with_checksum
 from popsketch.model.relatives import PairTable
 from popsketch.sources.interface import source_type
-from popsketch.store.calls import Calls
+from popsketch.store.calls import LOW, Calls
 from popsketch.store.columns import read_columns
 from popsketch.store.indicators import reading, to_arrow, to_numpy
 from popsketch.store.vector_file import string_array
 
 _GENOMES, _LOCI, _LINKS = "genomes.parquet", "loci.parquet", "links.parquet"
 _PLAIN_FIELDS = ("retired", "diffuse", "novel_beyond", "qc", "thresholds", "strain_cut")
-_GROUP_BYTES = 1 << 24
+_GROUP_BYTES = 1 << 22
+
+_Columns = dict[str, pa.Array]
 
 
 def write_model(model: Model, folder: Path) -> None:
@@ -39,15 +42,15 @@ def write_model(model: Model, folder: Path) -> None:
     }
     arrays = {f"support_{at}": its.astype(float) for at, its in enumerate(model.supports, 1)}
     arrays |= {f"second_{at}": its.astype(np.int64) for at, its in enumerate(model.seconds, 1)}
-    arrays |= {"calls": calls.bits.reshape(len(model.samples), -1)} | saved.genome_columns
-    group_rows = max(1, _GROUP_BYTES // sum(its[0].nbytes for its in arrays.values()))
+    arrays |= {"relative": _relatives(model.levels[-1])} | saved.genome_columns
     genomes |= {title: to_arrow(its) for title, its in arrays.items()}
-    _write(folder / _GENOMES, genomes, group_rows)
+    row_bytes = sum(its[0].nbytes for its in (calls.bits, *arrays.values()))
+    _write(folder / _GENOMES, _row_groups(genomes, calls.bits, arrays["relative"], row_bytes))
     tables = {_LOCI: {"site": calls.site, "commonest": calls.commonest}} | saved.tables
     if model.links:
         tables[_LINKS] = {k: v.astype(np.int64) for k, v in model.links._asdict().items()}
     for name, columns in tables.items():
-        _write(folder / name, {title: to_arrow(its) for title, its in columns.items()})
+        _write(folder / name, iter([{title: to_arrow(its) for title, its in columns.items()}]))
     index = {
         "kind": model.kind.name,
         "unit": model.unit,
@@ -60,6 +63,36 @@ def write_model(model: Model, folder: Path) -> None:
     write_json(folder / INDEX, with_checksum(head | index))
 
 
+def _relatives(cluster_of: list[str]) -> np.ndarray:
+    """The first member of each genome's cluster."""
+    first: dict[str, int] = {}
+    return np.array([first.setdefault(name, row) for row, name in enumerate(cluster_of)], np.int64)
+
+
+def _toggle_relatives(some: np.ndarray, first: int, relative: np.ndarray, bits: np.ndarray) -> None:
+    """Turn rows from `first` on into their changes from their relatives' bases, or back.
+
+    Changes are few, so they compress much faster and smaller than the bases would.
+    """
+    step = max(1, _GROUP_BYTES // some[0].nbytes)
+    for start in range(0, len(some), step):
+        rows = np.arange(first + start, first + min(start + step, len(some)))
+        bases = bits[relative[rows], LOW:]
+        bases[relative[rows] == rows] = 0
+        some[start : start + step, LOW:] ^= bases
+
+
+def _row_groups(
+    columns: _Columns, bits: np.ndarray, relative: np.ndarray, row_bytes: int
+) -> Iterator[_Columns]:
+    step = max(1, _GROUP_BYTES // row_bytes)
+    for first in range(0, len(bits), step):
+        changes = bits[first : first + step].copy()
+        _toggle_relatives(changes, first, relative, bits)
+        calls = to_arrow(changes.reshape(len(changes), -1))
+        yield {title: its.slice(first, step) for title, its in columns.items()} | {"calls": calls}
+
+
 def read_model(path: Path) -> Model:
     """From a run's folder, or from its `model/`."""
     with _opened(path) as (folder, index):
@@ -69,6 +102,8 @@ def read_model(path: Path) -> Model:
             supports = [_rows(file, f"support_{at + 1}", np.float64)[:, 0] for at in depths]
             seconds = [_rows(file, f"second_{at + 1}", np.int64)[:, 0] for at in depths]
             bits = _rows(file, "calls", np.uint64).reshape(len(samples), 3, -1)
+            if index["format"] > 1:
+                _toggle_relatives(bits, 0, _rows(file, "relative", np.int64)[:, 0], bits)
             reference = source_type(kind).reference_type.load(folder, index, partial(_rows, file))
         calls = Calls(**read_columns(folder / _LOCI, site=np.uint64, commonest=np.uint8), bits=bits)
         types = dict.fromkeys(PairTable._fields, np.int64)
@@ -112,11 +147,16 @@ def _opened(path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
         raise InputError(f"{error} Copy the whole model again, or repeat its run.") from error
 
 
-def _write(path: Path, columns: dict[str, pa.Array], group_rows: int | None = None) -> None:
-    table = pa.Table.from_arrays(list(columns.values()), list(columns))
+def _write(path: Path, row_groups: Iterator[_Columns]) -> None:
+    tables = (pa.Table.from_arrays(list(its.values()), list(its)) for its in row_groups)
+    first = next(tables)
     options = {"use_dictionary": False, "write_statistics": False, "compression_level": 1}
-    with atomic_path(path) as unfinished:
-        pq.write_table(table, unfinished, group_rows, compression="zstd", **options)
+    with (
+        atomic_path(path) as unfinished,
+        pq.ParquetWriter(unfinished, first.schema, compression="zstd", **options) as writer,
+    ):
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
 def _names(

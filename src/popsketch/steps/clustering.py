@@ -58,9 +58,8 @@ def cluster(
     data, options = clustering_input(settings, verdicts, projection, threads)
     if len(data.samples) >= _SLOW_SAMPLES and not data.survey.kind.is_table:
         log.info("Finding populations, neighbours, strains and outbreak clusters...")
-    if (genotypes := data.source.genotypes) and genotypes.square_is_cheap:
-        genotypes.square  # noqa: B018  (made once, for both tasks)
-    # Each task has stretches on one thread, which the other fills.
+    # The tree keeps every thread busy. The fit does not, so the search goes beside that.
+    data.tree  # noqa: B018
     searched = in_background(partial(relatives_of, data.source, settings["snps"], earlier), threads)
     found = fit(data, options, earlier)
     relatives = searched()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from popsketch.store.calls import Calls
-from popsketch.store.genotypes import snps_between
+from popsketch.store.genotypes import snps_among, snps_between
 
 KMER_UNIT = "k-mer distance"
 
@@ -19,6 +19,9 @@ class Distance(ABC):
     @abstractmethod
     def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         """For every pair of these rows. `ones` are few."""
+
+    def among(self, rows: np.ndarray) -> np.ndarray:
+        return self.between(rows, rows)
 
     def identity(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray | None:
         """Of assemblies: 1 less the k-mer distance of each pair (ones[i], others[i]).
@@ -38,6 +41,9 @@ class CallDistance(Distance):
 
     def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         return self.weight * snps_between(self.calls.bits, ones, others)
+
+    def among(self, rows: np.ndarray) -> np.ndarray:
+        return self.weight * snps_among(self.calls.bits, rows)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ SitesCompared = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 _CHEAP_WORDS = 1_000_000_000  # compared in about a second
 _SQUARE_ROWS = 64
+_COVERED_WORDS = 1024
+_ALL = ~np.uint64(0)
 _CACHED_WORDS = 1 << 15  # of the genomes that one pass keeps in the processor's cache
 
 
@@ -40,6 +42,12 @@ class Genotypes:
             return self.square[np.ix_(ones, others)]
         return snps_between(self.bits, ones, others, self.threads)
 
+    def among(self, rows: np.ndarray) -> np.ndarray:
+        """As `between(rows, rows)`, in half the time."""
+        if "square" in vars(self):
+            return self.between(rows, rows)
+        return snps_among(self.bits, rows, self.threads)
+
     @property
     def square_is_cheap(self) -> bool:
         return len(self) ** 2 // 2 * max(self.bits.shape[2], 32) <= _CHEAP_WORDS
@@ -47,43 +55,48 @@ class Genotypes:
     @cached_property
     def square(self) -> np.ndarray:
         """The distances of all pairs. Once they are made, `between` looks them up."""
-        rows, square = np.arange(len(self)), np.empty((len(self), len(self)), np.int32)
-        step = min(_SQUARE_ROWS, len(rows) // 16 + 1)
-        for first in range(0, len(rows), step):
-            some = slice(first, first + step)
-            square[some, first:] = snps_between(self.bits, rows[some], rows[first:], self.threads)
-            square[first:, some] = square[some, first:].T
-        return square
+        return snps_among(self.bits, np.arange(len(self)), self.threads)
 
 
-def called_flags(bits: np.ndarray, sites: int) -> np.ndarray:
-    """For each genome, a bit for each of the first `sites` sites at which it is called."""
-    flags = ~bits[:, MISSING]
-    flags &= pack_flags(np.arange(64 * bits.shape[2]) < sites)
-    return flags
+def covered_flags(bits: np.ndarray, sites: int) -> np.ndarray:
+    """For each genome, a bit for some of the first `sites` sites, set where it is called."""
+    tiles = max(1, -(-sites // 64))
+    some = slice(0, tiles, -(-tiles // _COVERED_WORDS))
+    return ~bits[:, MISSING, some] & pack_flags(np.arange(64 * tiles) < sites)[some]
+
+
+def called_in_both(bits: np.ndarray, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each pair (ones[i], others[i]) of rows. Padding counts, unless it is missing."""
+    counts = np.empty(len(ones), np.int64)
+    planes = read_only(bits).reshape(-1, bits.shape[2])
+    _count_shared(planes, *(as_rows(3 * rows + MISSING) for rows in (ones, others)), _ALL, counts)
+    return counts
 
 
 def genotypes_of(calls: Calls, threads: int = 1) -> Genotypes:
     """Where the sites of `calls` are all the sites that there are."""
-    covered = called_flags(calls.bits, len(calls.site))
-    return Genotypes(calls.bits, covered, lambda a, b: shared_flags(covered, a, b), threads)
+    bits, sites = calls.bits, len(calls.site)
+    padding = 64 * bits.shape[2] - sites
+    return Genotypes(
+        bits, covered_flags(bits, sites), lambda a, b: called_in_both(bits, a, b) - padding, threads
+    )
 
 
 def shared_flags(flags: np.ndarray, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
     """For each pair (ones[i], others[i]) of rows, the number of bits set in both."""
     counts = np.empty(len(ones), np.int64)
-    _count_shared(read_only(flags), as_rows(ones), as_rows(others), counts)
+    _count_shared(read_only(flags), as_rows(ones), as_rows(others), np.uint64(0), counts)
     return counts
 
 
 @kernel
 def _count_shared(
-    flags: np.ndarray, ones: np.ndarray, others: np.ndarray, counts: np.ndarray
+    flags: np.ndarray, ones: np.ndarray, others: np.ndarray, flip: np.uint64, counts: np.ndarray
 ) -> None:
     for pair in range(len(ones)):
         a, b, count = flags[ones[pair]], flags[others[pair]], 0
         for word in range(len(a)):
-            count += popcount(a[word] & b[word])
+            count += popcount((a[word] ^ flip) & (b[word] ^ flip))
         counts[pair] = count
 
 
@@ -101,6 +114,18 @@ def snps_between(
         threads = 1
     parallel_ranges(lambda a, b: _count_snps(*given, a, b, snps), len(others), threads)
     return snps
+
+
+def snps_among(bits: np.ndarray, rows: np.ndarray, threads: int = 1) -> np.ndarray:
+    """The square of these rows, with each pair counted once."""
+    square = np.zeros((len(rows), len(rows)), np.int32)
+    # Small steps waste least on the diagonal, and large ones least on calls.
+    step = min(_SQUARE_ROWS, max(len(rows) // 16, _CACHED_WORDS // 4 // bits.shape[2]) + 1)
+    for first in range(0, len(rows), step):
+        some, later = slice(first, first + step), slice(first + 1, None)
+        square[some, later] = snps_between(bits, rows[some], rows[later], threads)
+        square[later, some] = square[some, later].T
+    return square
 
 
 @kernel

@@ -68,9 +68,9 @@ def write_indicators(
         pq.ParquetWriter(
             partial,
             schema,
-            # For k-mers bit-packing and LZ4 are as small as zstd and twice as quick to read.
+            # Shards are read several times, and zstd would take up to twice as long.
             column_encoding={"feature": "DELTA_BINARY_PACKED"},
-            compression={"feature": "none", "samples": "lz4" if words == 1 else "zstd"},
+            compression={"feature": "none", "samples": "lz4"},
             use_dictionary=False,
             write_statistics=False,
             write_page_checksum=True,

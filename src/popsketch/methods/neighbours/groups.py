@@ -5,67 +5,62 @@ import math
 import numpy as np
 
 from popsketch.kernels.bits import popcount
-from popsketch.kernels.jit import kernel
+from popsketch.kernels.jit import kernel, read_only
 from popsketch.methods.flat.points import members_of, numbered_in_order
 from popsketch.methods.neighbours.nearest import NEIGHBOURS
 from popsketch.methods.neighbours.pairs import row_runs
-from popsketch.methods.neighbours.variants import VariantIndex
 from popsketch.store.calls import HIGH, LOW, MISSING
-from popsketch.store.genotypes import Genotypes, majority_flags, snps_between
-from popsketch.store.sample_bits import row_counts
+from popsketch.store.genotypes import Genotypes, as_rows, majority_flags, snps_between
 
 _SKETCH_TILES = 64
 _VOTERS = 15
 _NOISE = 3  # SNPs in the sketch
 _PATIENCE = 32  # centres
-_SMALLEST_INDEXED = 24
 _MOST_AT_ONCE = 50_000
 _STRAY = -1
 
 
 class Group:
     def __init__(self, genotypes: Genotypes, rows: np.ndarray) -> None:
-        self.rows = rows
+        self.rows, self._bits = as_rows(rows), read_only(genotypes.bits)
         self.consensus = consensus(genotypes.bits, rows)
-        # For each member, the sites where it lacks the base of the consensus.
-        self.changed = genotypes.bits[rows, MISSING]
-        for plane in (LOW, HIGH):
-            self.changed |= genotypes.bits[rows, plane] ^ self.consensus[plane]
-        if len(rows) >= _SMALLEST_INDEXED:
-            self.index = VariantIndex(genotypes, rows, self.consensus)
 
-    def most_lost(self, site_sets: np.ndarray, enough: np.ndarray) -> np.ndarray:
-        """For each set, a bound on how many of its sites a member has changed.
+    def lost(self, sites: np.ndarray, members: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """For each member, at how many of these sites it lacks the base of the consensus."""
+        counts = np.empty(len(rows := as_rows(self.rows[members])), np.int64)
+        _count_lost(self._bits, rows, self.consensus, sites, counts)
+        return counts
+
+    def most_lost(self, others: np.ndarray, enough: np.ndarray) -> np.ndarray:
+        """For each other consensus, a bound on what a member has lost of the sites that tell it.
 
         It is exact where it is not below `enough`.
         """
-        changes = row_counts(self.changed, ~self.consensus[MISSING])
-        order, most = np.argsort(-changes), np.zeros(len(site_sets), np.int64)
-        _most_lost(self.changed, order, changes, site_sets, enough, most)
+        changes = self.lost(~self.consensus[MISSING])
+        most = np.full(len(others), changes.max())
+        for at in np.flatnonzero(most >= enough):
+            may_reach = changes >= enough[at]
+            lost = self.lost(telling_sites(self.consensus, others[at]), may_reach)
+            most[at] = max(lost.max(), changes[~may_reach].max(initial=0))
         return most
 
-    def suits_index(self, variants: int) -> bool:
-        return len(self.rows) >= _SMALLEST_INDEXED and self.index.is_quicker(variants)
+
+def telling_sites(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Those at which two consensus genomes differ."""
+    return ((one[LOW] ^ other[LOW]) | (one[HIGH] ^ other[HIGH])) & ~(one[MISSING] | other[MISSING])
 
 
 @kernel
-def _most_lost(
-    changed: np.ndarray,
-    order: np.ndarray,
-    changes: np.ndarray,
-    site_sets: np.ndarray,
-    enough: np.ndarray,
-    most: np.ndarray,
+def _count_lost(
+    bits: np.ndarray, rows: np.ndarray, consensus: np.ndarray, sites: np.ndarray, counts: np.ndarray
 ) -> None:
-    for at in range(len(site_sets)):
-        for member in order:
-            if changes[member] < max(enough[at], most[at]):
-                most[at] = max(most[at], changes[member])
-                break
-            lost = 0
-            for tile in range(changed.shape[1]):
-                lost += popcount(changed[member, tile] & site_sets[at, tile])
-            most[at] = max(most[at], lost)
+    for at in range(len(rows)):
+        genome, count = bits[rows[at]], 0
+        for tile in range(len(sites)):
+            low = genome[LOW, tile] ^ consensus[LOW, tile]
+            high = genome[HIGH, tile] ^ consensus[HIGH, tile]
+            count += popcount((genome[MISSING, tile] | low | high) & sites[tile])
+        counts[at] = count
 
 
 def rough_groups(genotypes: Genotypes) -> tuple[list[np.ndarray], np.ndarray]:

@@ -6,12 +6,12 @@ consensus. That bounds their distance from below, and only pairs so proven far a
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from popsketch.core.threads import side_by_side
-from popsketch.methods.neighbours.groups import Group, rough_groups
+from popsketch.methods.neighbours.groups import Group, rough_groups, telling_sites
 from popsketch.methods.neighbours.pairs import (
     Overlap,
     Pairs,
@@ -20,14 +20,14 @@ from popsketch.methods.neighbours.pairs import (
     pairs_between,
     row_runs,
 )
-from popsketch.store.calls import HIGH, LOW, MISSING
+from popsketch.methods.neighbours.variants import VariantIndex
 from popsketch.store.genotypes import Genotypes, snps_between
-from popsketch.store.sample_bits import row_counts
 
 # For some rows, the greatest distance at which a pair with one of them is still wanted.
 Reach = Callable[[np.ndarray], np.ndarray]
 
 _LARGEST_GROUP = 8192  # so that a block has many rows for each column
+_SMALLEST_INDEXED, _HELD_INDEXES = 24, 4
 
 
 class PairSearch:
@@ -38,6 +38,10 @@ class PairSearch:
         self.all_pairs = genotypes.square_is_cheap if all_pairs is None else all_pairs
         if self.all_pairs:
             genotypes.square  # noqa: B018  (made once, for all who ask)
+        # Indexes of all groups would take as much memory as the genomes.
+        self._index = lru_cache(_HELD_INDEXES)(
+            lambda group: VariantIndex(genotypes, group.rows, group.consensus)
+        )
 
     @cached_property
     def _grouping(self) -> tuple[list[np.ndarray], np.ndarray]:
@@ -69,11 +73,9 @@ class PairSearch:
         apart = snps_between(centres, numbers, numbers)
         furthest = np.array([reach(group.rows).max() for group in groups])
         spare = apart - np.maximum.outer(furthest, furthest)
+        np.fill_diagonal(spare, np.iinfo(np.int32).max)  # a group needs no bound to itself
         lost = np.array(
-            [
-                g.most_lost(_telling(g.consensus, centres), its // 2)
-                for g, its in zip(groups, spare, strict=True)
-            ]
+            [g.most_lost(centres, its // 2) for g, its in zip(groups, spare, strict=True)]
         )
         least = apart - lost - lost.T
         smaller, larger = np.nonzero(np.triu(lost + lost.T >= spare, 1))
@@ -84,17 +86,20 @@ class PairSearch:
                 yield from self._between(groups[a], groups[b], reach)
                 furthest[a], furthest[b] = (reach(groups[g].rows).max() for g in (a, b))
 
+    def _suits_index(self, group: Group, variants: int) -> bool:
+        return len(group.rows) >= _SMALLEST_INDEXED and self._index(group).is_quicker(variants)
+
     def _within(self, group: Group, first: int) -> Iterator[Pairs]:
         rows = group.rows
-        if not group.suits_index(0):
+        if not self._suits_index(group, 0):
             yield from pairs_among(self.genotypes, self.overlap, rows, first)
             return
         for run in row_runs(len(rows), len(rows), first):
-            snps = below_diagonal(group.index.distances(rows[run], run.stop))
+            snps = below_diagonal(self._index(group).distances(rows[run], run.stop))
             yield self.overlap.marked(rows[run], rows[: run.stop], snps)
 
     def _between(self, small: Group, large: Group, reach: Reach) -> Iterator[Pairs]:
-        telling = _telling(small.consensus, large.consensus)
+        telling = telling_sites(small.consensus, large.consensus)
         apart = int(np.bitwise_count(telling).sum())
         reaches = reach(small.rows), reach(large.rows)
         floor = min(its.min() for its in reaches)
@@ -102,7 +107,7 @@ class PairSearch:
             yield from self._compare(small.rows, large.rows, large, apart)
             return
         # A pair is wanted if `apart` - lost[a] - lost[b] is within the reach of either.
-        lost = [row_counts(group.changed, telling) for group in (small, large)]
+        lost = [group.lost(telling) for group in (small, large)]
         need = [lost[side] + reaches[side] for side in (0, 1)]
         wanted = [
             np.maximum(need[side] + lost[1 - side].max(), lost[side] + need[1 - side].max())
@@ -120,17 +125,12 @@ class PairSearch:
         """`others` are members of the group, whose consensus is so far `apart` from `ones`."""
         if not len(ones) or not len(others):
             return
-        if 4 * len(others) < len(group.rows) or not group.suits_index(apart):
+        is_few = 4 * len(others) < len(group.rows) or len(ones) < _SMALLEST_INDEXED
+        if is_few or not self._suits_index(group, apart):
             yield from pairs_between(self.genotypes, self.overlap, ones, others)
             return
         for run in row_runs(len(ones), len(group.rows)):
-            snps = group.index.distances(ones[run], len(group.rows))
+            snps = self._index(group).distances(ones[run], len(group.rows))
             if len(others) < len(group.rows):
                 snps = snps.take(group.rows.searchsorted(others), axis=1)
             yield self.overlap.marked(ones[run], others, snps)
-
-
-def _telling(one: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The sites at which a consensus differs from another, or from each of several."""
-    missing, low, high = np.moveaxis(others, -2, 0)
-    return ((one[LOW] ^ low) | (one[HIGH] ^ high)) & ~(one[MISSING] | missing)

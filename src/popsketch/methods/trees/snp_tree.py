@@ -47,7 +47,7 @@ class _Builder:
         their changes from a and b. That is nothing if the groups are separate parts of a tree.
         """
         if len(rows) <= _ALWAYS_EXACT:
-            return self._exact(rows)
+            return self.genotypes.among(rows)
         group, groups, anchors = self._groups(rows, int(len(rows) ** 0.5))
         to_anchor = self.genotypes.between(rows[anchors], rows)
         distances = np.empty((len(rows), len(rows)), np.int32)
@@ -66,10 +66,12 @@ class _Builder:
         `outgroup` has the one genome to root it on, or none.
         """
         if len(rows) <= _LARGEST_PART:
-            return neighbour_joining(self._exact(np.append(rows, outgroup))).rooted_on_last_tip()
+            return neighbour_joining(
+                self.genotypes.among(np.append(rows, outgroup))
+            ).rooted_on_last_tip()
         _, groups, anchors = self._groups(rows, min(_MOST_PARTS, len(rows) // _USUAL_PART))
         tips = np.append(rows[anchors], outgroup)
-        apart = self._exact(tips)
+        apart = self.genotypes.among(tips)
         top = neighbour_joining(apart.copy())
         np.fill_diagonal(apart, apart.max() + 1)
         outgroups = tips[apart.argmin(axis=1), None]
@@ -77,9 +79,6 @@ class _Builder:
         with ThreadPoolExecutor(self.genotypes.threads) as pool:
             parts = list(pool.map(alone.in_parts, (rows[members] for members in groups), outgroups))
         return _grafted(top.rooted_on_last_tip() if len(outgroup) else top, parts, groups, anchors)
-
-    def _exact(self, rows: np.ndarray) -> np.ndarray:
-        return replace(self.genotypes, bits=self.genotypes.bits[rows]).square
 
     def _groups(
         self, rows: np.ndarray, count: int

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from popsketch.core.trees import Tree
+from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.settings.projection import Spec
 from popsketch.sources.interface import Source
 from popsketch.store.calls import Calls
@@ -13,6 +15,8 @@ from popsketch.store.distances import Distance
 from popsketch.store.genotypes import Genotypes, genotypes_of
 from popsketch.store.survey import Survey
 from popsketch.store.vector_file import VectorFile
+
+_FINENESS = 8  # real coordinates are rounded to an eighth for grouping near genomes
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,17 @@ class ClusteringInput:
     def genotypes(self) -> Genotypes:
         """The SNPs; or, where there are none, the k-mers or columns that are scored."""
         return self.source.genotypes or genotypes_of(self.calls, self.threads)
+
+    @cached_property
+    def tree(self) -> tuple[Tree, str] | tuple[None, None]:
+        """By neighbour joining on `genotypes`, and how it was made. None for real numbers."""
+        if not self.survey.kind.has_alleles:
+            return None, None
+        if self.spec.matrix == "none":
+            vectors = np.rint(_FINENESS * self.sums)
+        else:
+            vectors = np.rint(self.sums) if self.survey.kind.is_table else self.sums
+        return snp_tree(self.samples, self.genotypes, vectors)
 
     @cached_property
     def metric(self) -> Distance:

@@ -17,12 +17,10 @@ from popsketch.methods.flat.overlapping import overlapping_groups
 from popsketch.methods.flat.pca import Components, pca
 from popsketch.methods.gappy import rejoined
 from popsketch.methods.neighbours.linkage import linked_within
-from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.model.fit.data import ClusteringInput
 from popsketch.model.fit.dendrogram import nested_ward, tree_of_merges
 
 _FEWEST_SAMPLES = 4  # for a method that chooses its own number of clusters
-_FINENESS = 8  # real coordinates are rounded to an eighth for grouping near genomes
 
 
 @dataclass(frozen=True)
@@ -56,9 +54,7 @@ def cluster(data: ClusteringInput, options: Options, earlier: list[dict[str, str
     scale, family, merges = data.spec.scale, options.method.removeprefix("rp-"), None
     components = pca(data.points, options.components) if options.components else None
     given = _tree_to_cut(options.tree_to_cut, data.samples) if options.tree_to_cut else None
-    tree, tree_method, has_gaps = None, None, True
-    if data.survey.kind.has_alleles:
-        tree, tree_method = snp_tree(data.samples, data.genotypes, _whole_numbers(data))
+    (tree, tree_method), has_gaps = data.tree, True
     if tree and family == "baps":
         levels = nested_levels(
             data.calls.bits,
@@ -92,12 +88,6 @@ def cluster(data: ClusteringInput, options: Options, earlier: list[dict[str, str
 
 def _is_in_snps(data: ClusteringInput, options: Options) -> bool:
     return not options.components and not data.survey.k and data.source.genotypes is not None
-
-
-def _whole_numbers(data: ClusteringInput) -> np.ndarray:
-    if data.spec.matrix == "none":
-        return np.rint(_FINENESS * data.sums)
-    return np.rint(data.sums) if data.survey.kind.is_table else data.sums
 
 
 def _numbered(cluster_of: dict[str, str], samples: list[str]) -> np.ndarray:

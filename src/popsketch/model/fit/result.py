@@ -54,7 +54,7 @@ def fit(data: ClusteringInput, options: Options, earlier: Naming) -> Fit:
     names = name_clusters(data.samples, levels, earlier)
     usual = usual_distance(levels[0], data.metric)
     tree = clustering.tree
-    descent = Descent(data.calls.bits, tree, data.genotypes.between, data.threads) if tree else None
+    descent = Descent(data.calls.bits, tree, data.genotypes) if tree else None
     with one_blas_thread():
         tasks = [partial(describe, labels, data, descent) for labels in levels]
         descriptions = side_by_side(tasks, data.threads)

@@ -60,14 +60,14 @@ def describe(
     descriptions = []
     for cluster, identities in enumerate(_identities(clusters, others, metric)):
         members, some = clusters[cluster], subsample(clusters[cluster])
-        distances = metric.between(some, np.append(some, subsample(others[cluster])))
+        far = subsample(others[cluster])
         descriptions.append(
             Description(
                 len(members),
                 representatives[cluster],
-                _median(distances[np.triu_indices(len(some), 1)]),
+                _median(metric.among(some)[np.triu_indices(len(some), 1)]),
                 nearest[cluster],
-                _median(distances[:, len(some) :]),
+                _median(metric.between(some, far)) if len(far) else None,
                 *identities,
                 descent.is_diffuse(members) if descent else None,
             )

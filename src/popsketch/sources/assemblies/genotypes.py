@@ -13,7 +13,7 @@ from popsketch.sources.assemblies.site_calls import site_calls
 from popsketch.sources.assemblies.split_kmers import flank_length
 from popsketch.store.calls import MISSING, by_sample, locus_planes
 from popsketch.store.distances import Distance, kmer_distance
-from popsketch.store.genotypes import Genotypes, called_flags, shared_flags
+from popsketch.store.genotypes import Genotypes, called_in_both, covered_flags
 from popsketch.store.packs import KmerShards
 from popsketch.store.sample_bits import pack_flags
 
@@ -41,13 +41,11 @@ def genotypes_of_sites(
     reading_packs = Lock()
 
     def sites_compared(ones: np.ndarray, others: np.ndarray) -> np.ndarray:
-        listed = shared_flags(~bits[:, MISSING], ones, others)
+        listed = called_in_both(bits, ones, others)
         with reading_packs:
             return listed + overlap().shared(sample_bits[ones], sample_bits[others])
 
-    return Genotypes(
-        bits, called_flags(bits[:, :, : probed // 64 + 1], probed), sites_compared, threads
-    )
+    return Genotypes(bits, covered_flags(bits, probed), sites_compared, threads)
 
 
 @dataclass(frozen=True)
@@ -58,6 +56,9 @@ class SplitKmerDistance(Distance):
 
     def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         return self.genotypes.between(ones, others).astype(float)
+
+    def among(self, rows: np.ndarray) -> np.ndarray:
+        return self.genotypes.among(rows).astype(float)
 
     def identity(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Two genomes share a k-mer at each site that is compared and is no SNP."""

@@ -1,5 +1,6 @@
 """The sites of an alignment or a VCF as they are among the fitted genomes alone."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from popsketch.store.alleles import count_sites
 from popsketch.store.calls import MISSING, Calls, by_sample, locus_planes
 from popsketch.store.gaps import Gaps, edges_of
-from popsketch.store.genotypes import Genotypes, called_flags, shared_flags
+from popsketch.store.genotypes import Genotypes, genotypes_of
 from popsketch.store.indicators import IndicatorFile
 from popsketch.store.layout import SNPS_FILE
 from popsketch.store.sample_bits import sample_bits_of, sample_mask
@@ -51,7 +52,5 @@ def _read_gaps(path: Path, constant_sites: np.ndarray, sample_bits: np.ndarray) 
 
 
 def snp_genotypes(variable: Calls, gaps: Gaps, threads: int) -> Genotypes:
-    called = called_flags(variable.bits, len(variable.site))
-    return Genotypes(
-        variable.bits, called, lambda a, b: shared_flags(called, a, b) + gaps.shared(a, b), threads
-    )
+    own = genotypes_of(variable, threads)
+    return replace(own, sites_compared=lambda a, b: own.sites_compared(a, b) + gaps.shared(a, b))

@@ -8,7 +8,7 @@ import numpy as np
 from popsketch.store.alleles import count_sites
 from popsketch.store.calls import HIGH, LOW, MISSING, Calls, by_sample, locus_planes
 from popsketch.store.gaps import Gaps, edges_of
-from popsketch.store.genotypes import Genotypes, called_flags, shared_flags
+from popsketch.store.genotypes import Genotypes, covered_flags, shared_flags
 from popsketch.store.indicators import IndicatorFile
 from popsketch.store.sample_bits import sample_bits_of, sample_mask
 from popsketch.store.sites import UNKNOWN_BASE, VARIABLE, Sites
@@ -130,10 +130,9 @@ def with_fitted(queries: QueryCalls, variable: Calls, gaps: Gaps, threads: int) 
     bits[:fitted, :, :tiles], bits[fitted:] = variable.bits, np.concatenate(parts, axis=2)
     missing = gaps.missing_at(queries.changed_ranks)
     bits[:fitted, MISSING, tiles : tiles + missing.shape[1]] = missing
-    called, gaps = (
-        called_flags(bits[:, :, :tiles], len(variable.site)),
-        gaps.followed_by(queries.gaps),
-    )
+    sites, gaps = len(variable.site), gaps.followed_by(queries.gaps)
+    called = ~bits[:, MISSING, :tiles]
+    padding = 64 * tiles - sites
     # A site that the fit lacks counts for a pair only if one of the two has another base there.
     unlisted = bits[:, :, tiles_with_changed:]
     has_call = ~unlisted[:, MISSING]
@@ -141,6 +140,6 @@ def with_fitted(queries: QueryCalls, variable: Calls, gaps: Gaps, threads: int) 
 
     def sites_compared(ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         beyond = shared_flags(has_call, ones, others) - shared_flags(has_reference, ones, others)
-        return shared_flags(called, ones, others) + gaps.shared(ones, others) + beyond
+        return shared_flags(called, ones, others) - padding + gaps.shared(ones, others) + beyond
 
-    return Genotypes(bits, called, sites_compared, threads)
+    return Genotypes(bits, covered_flags(bits, sites), sites_compared, threads)
