@@ -8,7 +8,7 @@ import numpy as np
 
 from popsketch.core.threads import parallel_ranges
 from popsketch.kernels.bits import popcount
-from popsketch.kernels.jit import kernel, read_only
+from popsketch.kernels.jit import inline, kernel, read_only
 from popsketch.store.calls import HIGH, LOW, MISSING, Calls
 from popsketch.store.sample_bits import pack_flags
 
@@ -120,7 +120,7 @@ def snps_among(bits: np.ndarray, rows: np.ndarray, threads: int = 1) -> np.ndarr
     """The square of these rows, with each pair counted once."""
     square = np.zeros((len(rows), len(rows)), np.int32)
     # Small steps waste least on the diagonal, and large ones least on calls.
-    step = min(_SQUARE_ROWS, max(len(rows) // 16, _CACHED_WORDS // 4 // bits.shape[2]) + 1)
+    step = min(_SQUARE_ROWS, 4 * (max(len(rows) // 48, _CACHED_WORDS // 16 // bits.shape[2]) + 1))
     for first in range(0, len(rows), step):
         some, later = slice(first, first + step), slice(first + 1, None)
         square[some, later] = snps_between(bits, rows[some], rows[later], threads)
@@ -128,20 +128,31 @@ def snps_among(bits: np.ndarray, rows: np.ndarray, threads: int = 1) -> np.ndarr
     return square
 
 
+@inline
+def _snps_in(a: np.ndarray, b: np.ndarray, tile: int) -> int:
+    unlike = (a[LOW, tile] ^ b[LOW, tile]) | (a[HIGH, tile] ^ b[HIGH, tile])
+    return popcount(unlike & ~(a[MISSING, tile] | b[MISSING, tile]))
+
+
 @kernel
 def _count_snps(
     bits: np.ndarray, ones: np.ndarray, others: np.ndarray, start: int, stop: int, snps: np.ndarray
 ) -> None:
-    step = max(8, _CACHED_WORDS // (3 * bits.shape[2]))
+    """Two genomes against two, which halves the words to load. An odd one out goes twice."""
+    step = 2 * max(8, _CACHED_WORDS // (6 * bits.shape[2]))
     for first in range(0, len(ones), step):
-        for other in range(start, stop):
-            b = bits[others[other]]
-            for one in range(first, min(first + step, len(ones))):
-                a, count = bits[ones[one]], 0
+        for left in range(start, stop, 2):
+            right = min(left + 1, stop - 1)
+            c, d = bits[others[left]], bits[others[right]]
+            for top in range(first, min(first + step, len(ones)), 2):
+                bottom = min(top + 1, len(ones) - 1)
+                a, b = bits[ones[top]], bits[ones[bottom]]
+                ac = ad = bc = bd = 0
                 for tile in range(bits.shape[2]):
-                    unlike = (a[LOW, tile] ^ b[LOW, tile]) | (a[HIGH, tile] ^ b[HIGH, tile])
-                    count += popcount(unlike & ~(a[MISSING, tile] | b[MISSING, tile]))
-                snps[one, other] = count
+                    ac, ad = ac + _snps_in(a, c, tile), ad + _snps_in(a, d, tile)
+                    bc, bd = bc + _snps_in(b, c, tile), bd + _snps_in(b, d, tile)
+                snps[top, left], snps[top, right] = ac, ad
+                snps[bottom, left], snps[bottom, right] = bc, bd
 
 
 def majority_flags(flags: np.ndarray, voters: int = 15) -> np.ndarray:

@@ -1,7 +1,10 @@
 """What two genomes have in common, among their differences from their own anchors."""
 
+from functools import partial
+
 import numpy as np
 
+from popsketch.core.threads import side_by_side
 from popsketch.store.calls import HIGH, LOW, MISSING
 
 _MOST_PRODUCTS = 300_000_000  # about a second's
@@ -9,7 +12,7 @@ _BLOCK_ROWS = 256
 
 
 def subtract_shared_changes(
-    distances: np.ndarray, bits: np.ndarray, rows: np.ndarray, anchors: np.ndarray
+    distances: np.ndarray, bits: np.ndarray, rows: np.ndarray, anchors: np.ndarray, threads: int
 ) -> None:
     """A change is +1 for the genome's base and -1 for its anchor's; subtract their dot products.
 
@@ -17,8 +20,14 @@ def subtract_shared_changes(
     """
     from scipy.sparse import csr_array
 
+    def changes_of(some: slice) -> tuple[np.ndarray, np.ndarray]:
+        return _changes(bits[rows[some]], bits[anchors[some]])
+
+    def subtract(some: slice) -> None:
+        distances[some] -= (changes[some] @ transposed).toarray()
+
     blocks = [slice(first, first + _BLOCK_ROWS) for first in range(0, len(rows), _BLOCK_ROWS)]
-    found = [_changes(bits[rows[some]], bits[anchors[some]]) for some in blocks]
+    found = side_by_side([partial(changes_of, some) for some in blocks], threads)
     counts, alleles = map(np.concatenate, zip(*found, strict=True))
     genomes, signs = np.arange(len(rows)).repeat(2 * counts), np.tile([1, -1], counts.sum())
     carriers = np.bincount(alleles, minlength=1)
@@ -29,8 +38,7 @@ def subtract_shared_changes(
         (signs[kept].astype(np.int32), (genomes[kept], alleles[kept])), (len(rows), len(carriers))
     )
     transposed = changes.T.tocsr()
-    for some in blocks:
-        distances[some] -= (changes[some] @ transposed).toarray()
+    side_by_side([partial(subtract, some) for some in blocks], threads)
 
 
 def _changes(ones: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

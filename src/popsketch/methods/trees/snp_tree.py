@@ -55,7 +55,8 @@ class _Builder:
             offsets = (to_anchor[:, members] - to_anchor[:, anchor, None]).T
             distances[members] = offsets.copy().take(group, axis=1) + from_anchor
         if to_anchor[group, np.arange(len(rows))].sum() <= _MOST_CHANGES:
-            subtract_shared_changes(distances, self.genotypes.bits, rows, rows[anchors[group]])
+            bits, threads = self.genotypes.bits, self.genotypes.threads
+            subtract_shared_changes(distances, bits, rows, rows[anchors[group]], threads)
         for members in groups:
             distances[np.ix_(members, members)] = self.distances(rows[members])
         return np.maximum(distances, 0, out=distances)

@@ -1,11 +1,10 @@
 """A clustering with its names and its description."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from popsketch.core.threads import side_by_side
+from popsketch.core.threads import in_background
 from popsketch.methods.baps.group import SMALLEST_SPLIT
 from popsketch.methods.descent import Descent
 from popsketch.methods.flat.points import members_of, one_blas_thread
@@ -50,19 +49,23 @@ class Fit:
 
 def fit(data: ClusteringInput, options: Options, earlier: Naming) -> Fit:
     clustering = cluster(data, options, earlier.levels)
-    levels, mosaics = clustering.labels, None
+    levels = clustering.labels
     names = name_clusters(data.samples, levels, earlier)
-    usual = usual_distance(levels[0], data.metric)
-    tree = clustering.tree
+    tree, metric = clustering.tree, data.metric
     descent = Descent(data.calls.bits, tree, data.genotypes) if tree else None
+
+    def describe_top() -> tuple[list[Description], float | None, list[str] | None]:
+        top, mosaics = describe(levels[0], data, descent), None
+        if options.method == "rp-baps":
+            diffuse, calls = [bool(its.diffuse) for its in top], data.calls
+            mosaics = name_mosaics(calls, levels[0], names[0], diffuse, calls.bits, data.threads)
+        return top, usual_distance(levels[0], metric), mosaics
+
     with one_blas_thread():
-        tasks = [partial(describe, labels, data, descent) for labels in levels]
-        descriptions = side_by_side(tasks, data.threads)
-    if options.method == "rp-baps":
-        diffuse = [bool(description.diffuse) for description in descriptions[0]]
-        mosaics = name_mosaics(
-            data.calls, levels[0], names[0], diffuse, data.calls.bits, data.threads
-        )
+        described_top = in_background(describe_top, data.threads)
+        lower = [describe(labels, data, descent) for labels in levels[1:]]
+        top, usual, mosaics = described_top()
+    descriptions = [top, *lower]
     return Fit(data, options, clustering, names, descriptions, usual, mosaics)
 
 
