@@ -157,6 +157,9 @@ def _count_snps(
 
 def majority_flags(flags: np.ndarray, voters: int = 15) -> np.ndarray:
     """The bits that are set in most rows, going by a few evenly spaced ones."""
-    some = np.ascontiguousarray(flags[:: -(-len(flags) // voters)])
-    votes = np.unpackbits(some.view(np.uint8), axis=1, bitorder="little").sum(axis=0, dtype="u1")
-    return pack_flags(votes > len(some) // 2)
+    some = flags[:: -(-len(flags) // voters)]
+    at_least = np.zeros((len(some) // 2 + 2, *flags.shape[1:]), np.uint64)  # so many votes
+    at_least[0] = _ALL
+    for row in some:
+        at_least[1:] |= at_least[:-1] & row
+    return at_least[-1].copy()

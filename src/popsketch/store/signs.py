@@ -7,13 +7,14 @@ projection's first columns are those of any narrower one with the same seed.
 
 import numpy as np
 
-from popsketch.kernels.bits import add_where, mix64, popcount, transpose64
+from popsketch.kernels.bits import add_where, mix64, popcount, trailing_zeros, transpose64
 from popsketch.kernels.jit import inline, kernel, read_only
 from popsketch.kernels.sums import COUNTED_AT_ONCE, add_common_bits, count_columns
 from popsketch.settings.projection import Spec
 from popsketch.store.indicators import Block
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FEW_BITS = 6  # of a word, which are quicker added one by one
 _COMMON_PATTERN = 12  # rows
 _CHUNK = 32  # words of features multiplied at a time: 64 dimensions of them stay in cache
 
@@ -55,10 +56,16 @@ def add_sparse(
     dimensions, width = sums.shape
     for row in range(len(features)):
         hashed = _hash(features[row], seed)
-        start = _bucket(hashed, dimensions) * width
+        bucket, change = _bucket(hashed, dimensions), np.int32(times * _sign(hashed))
+        start = bucket * width
         for word in range(bits.shape[1]):
-            if bits[row, word]:
-                add_where(sums, start + 64 * word, bits[row, word], np.int32(times * _sign(hashed)))
+            left = bits[row, word]
+            if popcount(left) > _FEW_BITS:
+                add_where(sums, start + 64 * word, left, change)
+                continue
+            while left:
+                sums[bucket, 64 * word + trailing_zeros(left)] += change
+                left &= left - np.uint64(1)
 
 
 def add_signs(features: np.ndarray, bits: np.ndarray, seed: int, sums: np.ndarray) -> None:

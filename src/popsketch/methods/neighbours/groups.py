@@ -123,5 +123,4 @@ def _around_centres(sketch: np.ndarray, threads: int) -> tuple[np.ndarray, np.nd
 
 def consensus(bits: np.ndarray, members: np.ndarray) -> np.ndarray:
     """The planes of a genome that has the call of most members at each site."""
-    some = bits[members[:: -(-len(members) // _VOTERS)]]
-    return np.stack([majority_flags(some[:, plane]) for plane in (MISSING, LOW, HIGH)])
+    return majority_flags(bits[members[:: -(-len(members) // _VOTERS)]])
