@@ -3,6 +3,7 @@
 `signatures.json` lists those of a default run, in order of use, by the rule that reads its input.
 """
 
+import gc
 import multiprocessing
 from importlib import import_module
 from pathlib import Path
@@ -42,6 +43,7 @@ def _kernel_and_signature(name: str, arguments: str) -> tuple[Any, tuple]:
 
 
 def _compile(kernels: list[tuple[Any, tuple]], out: Path | None) -> None:
+    gc.disable()  # the compiler makes many objects and little garbage
     if out:
         end_with_run(out)
     for kernel, signature in kernels:
