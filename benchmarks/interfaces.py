@@ -7,12 +7,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cases import CASES
+from genbank import write_genbank
 from measure import BIN, timed
 
 from popsketch.settings.bundle import SNAKEFILE
 
 _ADDED = 5
 _ESTIMATOR = "import sys, popsketch; popsketch.PopSketch(threads=int(sys.argv[2])).fit(sys.argv[1])"
+_ON_AN_ARRAY = """
+import numpy, popsketch
+random = numpy.random.default_rng(0)
+rows = random.normal(size=(30_000, 250))
+rows += random.normal(size=(10, 250))[random.integers(10, size=len(rows))]
+popsketch.PopSketch().fit(rows)
+"""
 
 
 def main() -> None:
@@ -32,6 +40,8 @@ def main() -> None:
             plain = plain or seconds
             print(f"| {name} | {work} | {seconds:.1f} | {seconds / plain:.2f} |", flush=True)
         shutil.rmtree(folder)
+    seconds, megabytes = timed([sys.executable, "-c", _ON_AN_ARRAY], args.work / "array.txt")
+    print(f"\n`PopSketch().fit` of a 60 MB array takes {seconds:.1f} s and {megabytes:.0f} MB.")
 
 
 def _timings(path: Path, labels: Path, folder: Path, cores: int) -> Iterator[tuple[str, float]]:
@@ -63,6 +73,8 @@ def _timings(path: Path, labels: Path, folder: Path, cores: int) -> Iterator[tup
         popsketch("run", sheet, "-o", folder / "growing")
         sheet.write_text("".join(files))
         yield f"`run`, adding {_ADDED} genomes", popsketch("run", sheet, "-o", folder / "growing")
+        write_genbank(sorted(path.iterdir()), folder / "genbank")
+        yield "`run` on GenBank files", popsketch("run", folder / "genbank", "-o", folder / "gbk")
 
 
 def _first_record(alignment: Path, path: Path) -> Path:

@@ -12,6 +12,7 @@ from popsketch.kernels.bits import (
     prefetch,
     trailing_zeros,
     transpose_bits,
+    under_limits,
 )
 from popsketch.kernels.jit import kernel
 
@@ -21,6 +22,11 @@ def word_facts(word, cells):
     prefetch(cells, 3)
     add_where(cells, 2, word, -7)
     return popcount(word), trailing_zeros(word)
+
+
+@kernel
+def under(values, limits, start, least_limit):
+    return under_limits(values, limits, start, np.int32(least_limit))
 
 
 def unpack(matrix):
@@ -33,6 +39,14 @@ def test_word_operations(word):
     cells = np.arange(70, dtype=np.int32)
     assert word_facts(np.uint64(word), cells) == (sum(bits), [*bits, 1].index(1))
     assert list(cells - np.arange(70)) == [0, 0, *(-7 * bit for bit in bits), 0, 0, 0, 0]
+
+
+@given(st.integers(0, 99), st.integers(-5, 5))
+def test_values_under_their_limits(start, least_limit):
+    values, limits = np.random.default_rng(start).integers(-5, 5, (2, 100), np.int32)
+    flags = (values < np.maximum(limits, least_limit)) | (start > 100 - 64)
+    expected = sum(1 << at for at, flag in enumerate(flags[start:][:64]) if flag)
+    assert under(values, limits, start, least_limit) == expected
 
 
 def test_mix_gives_the_first_published_splitmix64_value():

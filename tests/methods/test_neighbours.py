@@ -40,13 +40,17 @@ def test_the_variant_index_counts_as_plain_comparison_does(seed):
     snps, members = snps_and_sites(calls)[0], rows[seed::3]
     index = VariantIndex(genotypes, members, consensus(genotypes.bits, members))
     assert (genotypes.between(rows, members) == snps[:, members]).all()
+    assert (genotypes.among(members) == snps[np.ix_(members, members)]).all()
     for count in (len(members), 64, 5):
         assert (index.distances(rows, count) == snps[:, members[:count]]).all()
 
 
 @pytest.mark.parametrize("all_pairs", [True, False])
 @pytest.mark.parametrize(("seed", "limit"), list(enumerate([0, 8, 40, 300, 450, 12])))
-def test_neighbours_and_clusters_are_those_of_all_pairs(seed, limit, all_pairs):
+def test_neighbours_and_clusters_are_those_of_all_pairs(seed, limit, all_pairs, monkeypatch):
+    if seed % 2:  # as in a very large collection
+        monkeypatch.setattr("popsketch.methods.neighbours.groups._MOST_AT_ONCE", 130)
+        monkeypatch.setattr("popsketch.methods.neighbours.search._LARGEST_GROUP", 40)
     calls = awkward_calls(seed)
     count, (snps, sites) = len(calls), snps_and_sites(calls)
     nearest, forest, seen = (
@@ -74,6 +78,20 @@ def test_neighbours_and_clusters_are_those_of_all_pairs(seed, limit, all_pairs):
     assert (lengths == snps[ones, others]).all()
     assert (lengths + 1).sum() == minimum_spanning_tree((ranked + 1) * (ranked <= limit)).sum()
     assert [*forest.pair_counts] == [(ranked <= most).sum() // 2 for most in forest.counted]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_forest_with_a_least_cut_has_the_right_clusters_from_there_on(seed):
+    calls = awkward_calls(seed)
+    search, (snps, sites) = PairSearch(packed(calls), False), snps_and_sites(calls)
+    stretch = search.overlap.stretch
+    forest = Forest(len(calls), 400, stretch, counted=[5, 30, 400], least_cut=12)
+    for pairs in search.pairs(lambda rows: np.full(len(rows), 400)):
+        forest.add(pairs)
+    lengths = np.where(comparable(sites), snps.astype("f4") * np.outer(stretch, stretch), 1e6) // 1
+    for cut in (12, 13, 25, 400):
+        assert partition(forest.clusters(cut).tolist()) == single_linkage(lengths <= cut)
+    assert [*forest.pair_counts] == [np.tril(lengths <= most, -1).sum() for most in (5, 30, 400)]
 
 
 def test_the_forest_is_the_same_in_any_order_of_edges():

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 from genomes import mutated, text_of, write_fasta
+from plain_distances import nested_calls
 from runs import rows_of, run_here
 
 from popsketch.cli.main import main
 from popsketch.core.files import read_json
 from popsketch.core.tables import read_own_table
 from popsketch.model.assign import assign
+from popsketch.store.calls import NO_CALL
 
 RANDOM = np.random.default_rng(0)
 ROOT = RANDOM.integers(4, size=30_000)
@@ -92,6 +94,32 @@ def test_a_query_that_bridges_two_clusters_says_so(place, tmp_path):
     assert [rows["bridge"][c] for c in columns] == ["T5-2", "T5-1+T5-2", "T5-1+T5-2", "T12-1"]
     assert [rows["onward"][c] for c in columns] == ["via-T5-1+T5-2", "", "T5-1+T5-2", "T12-1"]
     assert any("T5-1+T5-2" in note for note in read_json(tmp_path / "batch.json")["notes"])
+
+
+@pytest.mark.parametrize("largest_group", [25, 1000])
+def test_searching_a_batch_gives_what_comparing_every_pair_does(
+    largest_group, tmp_path, monkeypatch
+):
+    calls = nested_calls((4, 3, 25), (900, 60, 7), 6000, missing=0.002, seed=largest_group)[0]
+    calls = np.random.default_rng(1).permutation(calls[:-40])
+    calls[150, :4500] = calls[151, 1500:] = calls[152, :2000] = NO_CALL
+    calls[153, :3000], calls[154], calls[155] = (
+        calls[7, :3000],
+        calls[8],
+        RANDOM.permutation(calls[9]),
+    )
+    texts = {f"g{row:03}": "".join("ACGTN"[base] for base in its) for row, its in enumerate(calls)}
+    run_here(write_fasta(tmp_path / "in.fa", dict([*texts.items()][:140])), tmp_path)
+    batch = write_fasta(tmp_path / "week.fa", dict([*texts.items()][120:]))
+    assign(tmp_path, batch, tmp_path / "all")
+    monkeypatch.setattr("popsketch.methods.neighbours.queries._FEWEST_SEARCHED", 0)
+    monkeypatch.setattr("popsketch.methods.neighbours.search._LARGEST_GROUP", largest_group)
+    assign(tmp_path, batch, tmp_path / "searched")
+    assert {"ok", "novel", "mostly missing"} == {
+        r["status"] for r in rows_of(tmp_path / "all").values()
+    }
+    for file in (tmp_path / "all").iterdir():
+        assert (tmp_path / "searched" / file.name).read_text() == file.read_text(), file.name
 
 
 def test_another_batch_is_never_replaced(fit, tmp_path, capsys):

@@ -1,6 +1,7 @@
 """Clustering, and all that needs the calls while they are in memory."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
 from functools import partial
@@ -68,7 +69,7 @@ def cluster(
         if options.method == "rp-baps":
             write_model(model_of(found, earlier, settings["qc"], relatives), staged / MODEL)
 
-    tasks = [
+    tasks: list[Callable[[], None]] = [
         save_model,
         partial(write_results, staged, found, relatives),
         lambda: write_json(staged / DESCRIPTIONS, described_clusters(found, relatives)),

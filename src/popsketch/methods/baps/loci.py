@@ -87,7 +87,7 @@ def _choose_coding(counts: np.ndarray) -> Coding:
     locus = np.flatnonzero(bases > 1)
     bases, width = bases[locus], int(np.clip(len(locus) // _BLOCKS, 1, 64))
     first_cell, ended_tile = np.full((2, len(locus)), -1)
-    tiles, planes = [], 0
+    tiles, planes = list[np.ndarray](), 0
     for q in (2, 3, 4):
         some = np.flatnonzero(bases == q)
         first_cell[some] = _TILE_CELLS * (q - 2) + np.arange(len(some)) % width

@@ -61,8 +61,8 @@ def _missing_shares(
             variable += len(sites.site)
         return called, own, variable
 
-    parts = zip(*parallel_ranges(counts, shard.groups, threads), strict=True)
-    called, own, variable = (sum(its) for its in parts)
+    parts = parallel_ranges(counts, shard.groups, threads)
+    called, own, variable = (np.sum(its, axis=0) for its in zip(*parts, strict=True))
     sample_bits = sample_bits_of(shard.metadata["samples"], samples)
     own = own[sample_bits] * [name in among for name in samples]
-    return (variable - called[sample_bits]) / np.maximum(variable - own, 1), variable
+    return (variable - called[sample_bits]) / np.maximum(variable - own, 1), int(variable)
