@@ -47,19 +47,25 @@ def gff_sequence(path: Path, text: bytes) -> GffSequence:
 def flat_file_records(path: Path, text: bytes) -> Iterator[bytes]:
     """Each GenBank or EMBL record as a FASTA record."""
     is_genbank = text.startswith(b"\nLOCUS")
-    opening, origin = (b"\nLOCUS ", b"\nORIGIN") if is_genbank else (b"\nID   ", b"\nSQ ")
+    opening, origin = (b"\nLOCUS", b"\nORIGIN") if is_genbank else (b"\nID   ", b"\nSQ ")
     record = start = 0
     while start >= 0:
         record += 1
-        end, following = text.find(b"\n//", start), text.find(opening, start + 1)
-        if end < 0 or 0 <= following < end:
-            raise InputError(
-                f"{path}: is truncated: record {record} does not end with //. "
-                "Copy or download it again."
-            )
-        title = text.find(origin, start, end)
-        lines = text[text.find(b"\n", title + 1) : end] if title >= 0 else b""
+        title = text.find(origin, start)
+        first = text.find(b"\n", title + 1) if title >= 0 else -1
+        # One byte is found far faster than several, and no sequence holds a slash, an O or an I.
+        end = text.find(b"/", first) - 1
+        is_plain = first >= 0 and text.startswith(b"\n//", end) and end >= first
+        is_plain = is_plain and all(text.find(byte, first, end) < 0 for byte in (b"O", b"I"))
+        if not is_plain or text.find(opening, start + 1, title) >= 0:
+            end = text.find(b"\n//", start)
+            if end < 0 or text.find(opening, start + 1, end) >= 0:
+                raise InputError(
+                    f"{path}: is truncated: record {record} does not end with //. "
+                    "Copy or download it again."
+                )
+        lines = text[first:end] if first >= 0 else b""
         if not (sequence := lines.translate(None, b"0123456789 \t\r\n")):
             raise InputError(f"{path}: record {record} has no sequence. {_AS_FASTA}")
         yield b">\n" + sequence + b"\n"
-        start = following
+        start = text.find(opening, end)

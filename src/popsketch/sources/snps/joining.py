@@ -127,7 +127,8 @@ def with_fitted(queries: QueryCalls, variable: Calls, gaps: Gaps, threads: int) 
     fitted, parts = len(variable.bits), (queries.at_loci[-1], queries.changed, queries.unlisted)
     tiles, tiles_with_changed, all_tiles = np.cumsum([part.shape[2] for part in parts])
     bits = np.zeros((fitted + len(queries.samples), 3, all_tiles), np.uint64)
-    bits[:fitted, :, :tiles], bits[fitted:] = variable.bits, np.concatenate(parts, axis=2)
+    bits[:fitted, :, :tiles] = variable.bits
+    np.concatenate(parts, axis=2, out=bits[fitted:])
     missing = gaps.missing_at(queries.changed_ranks)
     bits[:fitted, MISSING, tiles : tiles + missing.shape[1]] = missing
     sites, gaps = len(variable.site), gaps.followed_by(queries.gaps)
