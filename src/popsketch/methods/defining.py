@@ -43,11 +43,14 @@ class MarkerSearch:
         order = np.argsort(totals.astype(np.min_scalar_type(len(calls.bits))), kind="stable")
         self._code, self._locus = np.divmod(alleles[order], max(1, len(calls.site)))
         self._totals = totals[order]
+        self._found: dict[bytes, Markers | None] = {}  # a strain is often a cluster too
 
     def markers(self, members: np.ndarray) -> Markers | None:
         if not 2 <= len(members) < len(self._bits):
             return None
-        return self._alone(members) or self._together(members)
+        if (key := members.tobytes()) not in self._found:
+            self._found[key] = self._alone(members) or self._together(members)
+        return self._found[key]
 
     def _alone(self, members: np.ndarray) -> Markers | None:
         size = len(members)

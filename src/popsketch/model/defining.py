@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from popsketch.core.tables import write_table
-from popsketch.methods.defining import Markers, MarkerSearch
+from popsketch.methods.defining import MarkerSearch
 from popsketch.methods.flat.points import members_of
 from popsketch.model.fit.names import name_order
 from popsketch.sources.interface import Source
@@ -15,18 +15,17 @@ _HEADER = ("cluster", "site", "base", "sensitivity", "specificity")
 
 
 def write_defining_snps(
-    path: Path, source: Source, groupings: Sequence[tuple[np.ndarray, Sequence[str]]]
+    path: Path,
+    source: Source,
+    search: MarkerSearch,
+    groupings: Sequence[tuple[np.ndarray, Sequence[str]]],
 ) -> None:
     """A grouping is each fitted genome's label, and each label's name."""
-    search = MarkerSearch(source.calls)
-    known: dict[bytes, Markers | None] = {}  # a strain is often a cluster too
     rows, loci, uses = [], [], []
     for labels, names in groupings:
         clusters = zip(names, members_of(labels), strict=True)
         for name, members in sorted(clusters, key=lambda cluster: name_order(cluster[0])):
-            if (key := members.tobytes()) not in known:
-                known[key] = search.markers(members)
-            if found := known[key]:
+            if found := search.markers(members):
                 shares = found.sensitivity.round(4).tolist(), found.specificity.round(4).tolist()
                 rows += [(name, *row) for row in zip(found.base.tolist(), *shares, strict=True)]
                 loci += found.locus.tolist()

@@ -10,8 +10,6 @@ from popsketch.model.fit.changes import CHANGES_HEADER, MOVED_HEADER, cluster_ch
 from popsketch.model.fit.names import STRAIN, Naming, level_column
 from popsketch.model.fit.result import Fit
 from popsketch.model.fit.tables import (
-    cluster_rows,
-    summary_rows,
     write_components,
     write_fit_clusters,
 )
@@ -28,19 +26,11 @@ def write_results(folder: Path, fit: Fit, relatives: Relatives | None) -> None:
         write_text(folder / "tree.nwk", format_newick(clustering.tree))
         write_pieces(folder / "neighbours.tsv", relatives.neighbours.text(data.samples))
         write_pieces(folder / "links.tsv", relatives.links.text(data.samples))
-    if relatives and data.metric.unit == "SNPs":
+    if relatives and (search := data.marker_search):
         strains = relatives.labels[STRAIN], relatives.names[STRAIN]
         labellings = [*zip(clustering.labels, fit.names, strict=True), strains]
-        write_defining_snps(folder / "defining_snps.tsv", data.source, labellings)
+        write_defining_snps(folder / "defining_snps.tsv", data.source, search, labellings)
     write_fit_clusters(folder / "clusters.csv", fit, dict(relatives.columns) if relatives else {})
-
-
-def described_clusters(fit: Fit, relatives: Relatives | None) -> list[dict[str, object]]:
-    """The rows of summary.tsv."""
-    rows = summary_rows(fit)
-    if relatives:
-        rows += cluster_rows(fit.data, relatives.labels[STRAIN], relatives.names[STRAIN], STRAIN)
-    return rows
 
 
 def write_changes(folder: Path, fit: Fit, relatives: Relatives | None, earlier: Naming) -> int:

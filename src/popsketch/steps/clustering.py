@@ -13,15 +13,17 @@ from popsketch.core.files import write_json
 from popsketch.core.model_index import MODEL
 from popsketch.core.threads import in_background, side_by_side
 from popsketch.core.versions import versions
+from popsketch.methods.flat.points import members_of
 from popsketch.model.contents import model_of
 from popsketch.model.findings import about_relatives, run_notes
 from popsketch.model.fit.data import ClusteringInput, load_data
 from popsketch.model.fit.methods import Options
-from popsketch.model.fit.names import Naming
+from popsketch.model.fit.names import STRAIN, Naming
 from popsketch.model.fit.result import Fit, fit
+from popsketch.model.fit.tables import cluster_rows, summary_rows
 from popsketch.model.folder import read_naming, write_model
 from popsketch.model.relatives import Relatives, relatives_of
-from popsketch.model.writing import described_clusters, write_changes, write_results
+from popsketch.model.writing import write_changes, write_results
 from popsketch.settings.methods import checked_spec, chosen_method
 from popsketch.settings.projection import EPSILON
 from popsketch.settings.run import models_with_names
@@ -61,9 +63,9 @@ def cluster(
         log.info("Finding populations, neighbours, strains and outbreak clusters...")
     # The tree keeps every thread busy. The fit does not, so the search goes beside that.
     data.tree  # noqa: B018
-    searched = in_background(partial(relatives_of, data.source, settings["snps"], earlier), threads)
+    searched = in_background(partial(_beside_the_fit, data, settings["snps"], earlier), threads)
     found = fit(data, options, earlier)
-    relatives = searched()
+    relatives, strain_rows = searched()
 
     def save_model() -> None:
         if options.method == "rp-baps":
@@ -72,12 +74,27 @@ def cluster(
     tasks: list[Callable[[], None]] = [
         save_model,
         partial(write_results, staged, found, relatives),
-        lambda: write_json(staged / DESCRIPTIONS, described_clusters(found, relatives)),
+        partial(write_json, staged / DESCRIPTIONS, summary_rows(found) + strain_rows),
         partial(write_qc, data.survey, staged / "qc.tsv"),
     ]
     side_by_side(tasks, threads)
     moved = write_changes(staged, found, relatives, earlier) if settings["previous"] else None
     write_json(staged / "fit.json", _about(settings, found, relatives, moved))
+
+
+def _beside_the_fit(
+    data: ClusteringInput, thresholds: list[int], earlier: Naming
+) -> tuple[Relatives | None, list[dict[str, object]]]:
+    """All that needs no levels: the relatives, the strains' rows of the summary, and look-ups."""
+    relatives = relatives_of(data.source, thresholds, earlier)
+    data.descent  # noqa: B018  (made here, and kept)
+    if not relatives:
+        return None, []
+    labels, names = relatives.labels[STRAIN], relatives.names[STRAIN]
+    if search := data.marker_search:
+        for members in members_of(labels):
+            search.markers(members)
+    return relatives, cluster_rows(data, labels, names, STRAIN)
 
 
 def _earlier_names(previous: Path, out: Path) -> Naming:

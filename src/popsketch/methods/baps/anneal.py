@@ -101,7 +101,7 @@ class Annealer:
             pool,
             np.empty((rows + 1, count), np.uint32),
             sized,
-            np.empty((rows, len(sized), 2), np.uint32),
+            np.empty((rows, min(len(sized), len(self._tallies.terms)), 2), np.uint32),
             np.zeros(len(self._tallies.terms), np.uint32),
         )
 

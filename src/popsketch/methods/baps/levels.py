@@ -161,7 +161,10 @@ class _Divider:
         """With the sites of one word in `step`."""
         words = slice(random.integers(step), None, step)
         shared = self.shared.reshape(4, -1, 64)[:, words].reshape(4, -1)
-        loci = loci_of(self.bits[members, :, words], np.arange(len(members)), shared)
+        bits, rows = self.bits, members
+        if step > 1:
+            bits, rows = bits[members, :, words], np.arange(len(members))
+        loci = loci_of(bits, rows, shared)
         return self._group(members, loci, step)
 
     def _group(self, members: np.ndarray, loci: Loci, scale: float) -> Group:

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from popsketch.core.trees import Tree
+from popsketch.methods.defining import MarkerSearch
+from popsketch.methods.descent import Descent
 from popsketch.methods.trees.snp_tree import snp_tree
 from popsketch.settings.projection import Spec
 from popsketch.sources.interface import Source
@@ -61,6 +63,17 @@ class ClusteringInput:
         else:
             vectors = np.rint(self.sums) if self.survey.kind.is_table else self.sums
         return snp_tree(self.samples, self.genotypes, vectors)
+
+    @cached_property
+    def descent(self) -> Descent | None:
+        tree = self.tree[0]
+        return Descent(self.calls.bits, tree, self.genotypes) if tree else None
+
+    @cached_property
+    def marker_search(self) -> MarkerSearch | None:
+        """None unless the loci are SNPs."""
+        has_snps = self.source.genotypes and self.metric.unit == "SNPs"
+        return MarkerSearch(self.calls) if has_snps else None
 
     @cached_property
     def metric(self) -> Distance:

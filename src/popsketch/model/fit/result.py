@@ -6,7 +6,6 @@ import numpy as np
 
 from popsketch.core.threads import in_background
 from popsketch.methods.baps.group import SMALLEST_SPLIT
-from popsketch.methods.descent import Descent
 from popsketch.methods.flat.points import members_of, one_blas_thread
 from popsketch.methods.mosaic import NO_PARENTS, SMALLEST_LINEAGE, mosaic_parents
 from popsketch.model.fit.data import ClusteringInput
@@ -51,8 +50,7 @@ def fit(data: ClusteringInput, options: Options, earlier: Naming) -> Fit:
     clustering = cluster(data, options, earlier.levels)
     levels = clustering.labels
     names = name_clusters(data.samples, levels, earlier)
-    tree, metric = clustering.tree, data.metric
-    descent = Descent(data.calls.bits, tree, data.genotypes) if tree else None
+    descent, metric = data.descent, data.metric
 
     def describe_top() -> tuple[list[Description], float | None, list[str] | None]:
         top, mosaics = describe(levels[0], data, descent), None
