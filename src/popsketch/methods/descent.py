@@ -14,7 +14,8 @@ _FEWEST_ALLELES = 2  # one can arise twice by chance
 _SHORT = 0.05  # of the distance between members: such a branch may be noise
 _TIGHT = 0.5  # of the distance to outsiders
 _MANY_TIMES, _FAR = 10, 100  # further apart than from their nearest neighbours
-_MEASURED, _COUNTED, _ALLELES_AT_ONCE = 16, 128, 1024
+_MEASURED, _COUNTED = 16, 128
+_FIRST_ALLELES, _ALLELES_AT_ONCE = 32, 1024  # the first few mostly suffice
 
 
 class Descent:
@@ -72,8 +73,7 @@ class Descent:
         low, middle, high = self._carriers.searchsorted(limits)
         # The likeliest come first: those with as many carriers as the cluster has members.
         alleles = np.append(np.arange(middle - 1, low - 1, -1), np.arange(middle, high))
-        for first in range(0, len(alleles), _ALLELES_AT_ONCE):
-            some = alleles[first : first + _ALLELES_AT_ONCE]
+        for some in np.split(alleles, range(_FIRST_ALLELES, len(alleles), _ALLELES_AT_ONCE)):
             some = some[(self._codes(counted[[0, -1]], some) == self._code[some]).any(axis=0)]
             codes = self._codes(counted, some)
             share, called = (

@@ -7,7 +7,7 @@ A mosaic carries a good part of two signatures. An old relative of both carries 
 import numpy as np
 
 from popsketch.methods.flat.points import members_of
-from popsketch.store.calls import NO_CALL, bits_of_codes, compare_calls
+from popsketch.store.calls import HIGH, LOW, MISSING, NO_CALL, bits_of_codes, compare_calls
 from popsketch.store.code_counts import code_counts
 
 NO_PARENTS = -1
@@ -26,19 +26,15 @@ def mosaic_parents(
     parents = np.full((len(asked), 2), NO_PARENTS)
     if len(lineages) < 2:
         return parents
-    codes = np.array([_consensus(bits, members) for members in lineages])
-    signatures = codes.copy()
-    for code in range(4):
-        holders = codes == code
-        signatures[holders & (holders.sum(axis=0, dtype=np.int32) > 1)] = NO_CALL
-    signatures = bits_of_codes(signatures)
+    consensus = np.array([_consensus(bits, members) for members in lineages])
+    signatures = _signatures(consensus)
     doubtful = np.flatnonzero(~_is_clearly_of_one(signatures, asked, threads))
     shares = _shares(signatures, asked, doubtful, threads)
     pairs = np.argsort(-shares, axis=1, kind="stable")[:, :2]
     first, second = np.take_along_axis(shares, pairs, axis=1).T
     mixed = (second >= _LEAST_SHARE) & (first <= _MOST_SHARE) & (first + second >= _LEAST_TOGETHER)
     for genome, pair in zip(doubtful[mixed], pairs[mixed], strict=True):
-        both = bits_of_codes(codes[pair])
+        both = consensus[pair]
         apart = compare_calls(both[:1], both[1:])[0].sum()
         if compare_calls(both, asked[genome, None])[0].sum() - apart <= 2 * _MOST_PRIVATE * apart:
             parents[genome] = np.sort(pair)
@@ -64,8 +60,16 @@ def _is_clearly_of_one(signatures: np.ndarray, bits: np.ndarray, threads: int) -
 
 def _consensus(bits: np.ndarray, members: np.ndarray) -> np.ndarray:
     counts = code_counts(bits, members[:: -(-len(members) // _CONSENSUS_MEMBERS)].copy())
-    codes, most = np.full(counts.shape[1], NO_CALL, np.uint8), np.zeros_like(counts[0])
-    for code, count in enumerate(counts):
-        codes[count > most] = code
-        np.maximum(most, count, out=most)
-    return codes
+    # The commonest code, and of equals the first.
+    best = ((counts << 2) | np.arange(3, -1, -1, dtype=np.int32)[:, None]).max(axis=0)
+    return bits_of_codes(np.where(best > 3, ~best.astype(np.uint8) & 3, NO_CALL)[None])[0]
+
+
+def _signatures(consensus: np.ndarray) -> np.ndarray:
+    """Each consensus, with its call missing wherever another has the same."""
+    missing, low, high = (consensus[:, plane] for plane in (MISSING, LOW, HIGH))
+    own = np.zeros_like(missing)
+    for holders in (~(missing | low | high), low & ~high, high & ~low, low & high):
+        repeated = holders[1:] & np.bitwise_or.accumulate(holders[:-1])
+        own |= holders & ~np.bitwise_or.reduce(repeated)
+    return np.stack([~own, low & own, high & own], axis=1)

@@ -1,7 +1,7 @@
 """The `model/` folder, whose format docs/model.md describes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -17,6 +17,7 @@ from popsketch.core.errors import DamagedFileError, InputError
 from popsketch.core.files import atomic_path, checksum, write_json
 from popsketch.core.kinds import KINDS
 from popsketch.core.model_index import INDEX, find_model
+from popsketch.core.threads import prefetched
 from popsketch.model.contents import Model
 from popsketch.model.fit.names import Naming, level_column
 from popsketch.model.index import FORMAT_VERSION, read_index, with_checksum
@@ -34,7 +35,7 @@ _GROUP_BYTES = 1 << 22
 _Columns = dict[str, pa.Array]
 
 
-def write_model(model: Model, folder: Path) -> None:
+def write_model(model: Model, folder: Path, threads: int = 1) -> None:
     calls, saved = model.calls, model.reference.save(folder)
     names = {level_column(at): its for at, its in enumerate(model.levels, 1)} | model.groups
     genomes = {
@@ -45,7 +46,8 @@ def write_model(model: Model, folder: Path) -> None:
     arrays |= {"relative": _relatives(model.levels[-1])} | saved.genome_columns
     genomes |= {title: to_arrow(its) for title, its in arrays.items()}
     row_bytes = sum(its[0].nbytes for its in (calls.bits, *arrays.values()))
-    _write(folder / _GENOMES, _row_groups(genomes, calls.bits, arrays["relative"], row_bytes))
+    row_groups = _row_groups(genomes, calls.bits, arrays["relative"], row_bytes)
+    _write(folder / _GENOMES, prefetched(row_groups, threads))
     tables = {_LOCI: {"site": calls.site, "commonest": calls.commonest}} | saved.tables
     if model.links:
         tables[_LINKS] = {k: v.astype(np.int64) for k, v in model.links._asdict().items()}
@@ -84,7 +86,7 @@ def _toggle_relatives(some: np.ndarray, first: int, relative: np.ndarray, bits: 
 
 def _row_groups(
     columns: _Columns, bits: np.ndarray, relative: np.ndarray, row_bytes: int
-) -> Iterator[_Columns]:
+) -> Generator[_Columns, None, None]:
     step = max(1, _GROUP_BYTES // row_bytes)
     for first in range(0, len(bits), step):
         changes = bits[first : first + step].copy()

@@ -105,7 +105,7 @@ class Source(ABC):
 
     def metric(self, sums: np.ndarray, spec: Spec) -> Distance:
         """`sums` is the fitted samples' projection, before scaling."""
-        return CallDistance(self.calls, self.survey.kind.unit, self.sites_per_locus)
+        return CallDistance(self.calls, self.survey.kind.unit, self.sites_per_locus, self.threads)
 
     @abstractmethod
     def reference(self, sums: np.ndarray, spec: Spec) -> Reference: ...

@@ -69,7 +69,8 @@ def cluster(
 
     def save_model() -> None:
         if options.method == "rp-baps":
-            write_model(model_of(found, earlier, settings["qc"], relatives), staged / MODEL)
+            model = model_of(found, earlier, settings["qc"], relatives)
+            write_model(model, staged / MODEL, threads)
 
     tasks: list[Callable[[], None]] = [
         save_model,

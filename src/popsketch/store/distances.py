@@ -38,12 +38,13 @@ class CallDistance(Distance):
     calls: Calls
     unit: str
     weight: float = 1.0  # the sites that each locus stands for
+    threads: int = 1
 
     def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return self.weight * snps_between(self.calls.bits, ones, others)
+        return self.weight * snps_between(self.calls.bits, ones, others, self.threads)
 
     def among(self, rows: np.ndarray) -> np.ndarray:
-        return self.weight * snps_among(self.calls.bits, rows)
+        return self.weight * snps_among(self.calls.bits, rows, self.threads)
 
 
 @dataclass(frozen=True)
