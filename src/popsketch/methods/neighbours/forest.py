@@ -162,9 +162,8 @@ def _add_pairs(
                 column = first + trailing_zeros(left)
                 left &= left - np.uint64(1)
                 b = others[column]
-                new = (
-                    np.int64(lengths[column]) << 2 * _ROW_BITS | min(a, b) << _ROW_BITS | max(a, b)
-                )
+                new = np.int64(lengths[column]) << 2 * _ROW_BITS
+                new |= min(a, b) << _ROW_BITS | max(a, b)
                 if new < max(own_bound, bounds[column]):
                     _link(a, b, new, following, edge)
                     own_bound = min(own_bound, max(new, bounds[column]))

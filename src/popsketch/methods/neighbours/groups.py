@@ -80,10 +80,8 @@ def rough_groups(genotypes: Genotypes) -> tuple[list[np.ndarray], np.ndarray]:
         # A group that cannot hold its own neighbours is no use.
         group[sizes[group] <= NEIGHBOURS] = _STRAY
         is_large = sizes > max(NEIGHBOURS, math.isqrt(is_tried.sum()) // 4)
-        loose, large = (
-            np.flatnonzero((group == _STRAY) | ~is_large[group]),
-            np.flatnonzero(is_large),
-        )
+        loose = np.flatnonzero((group == _STRAY) | ~is_large[group])
+        large = np.flatnonzero(is_large)
         for run in row_runs(len(loose) * bool(len(large)), len(large)):
             apart = snps_between(sketch, left[loose[run]], centres[large], genotypes.threads)
             is_near = 2 * apart.min(axis=1) < np.median(apart, axis=1)
