@@ -6,6 +6,8 @@ Loading them takes most of a second, which is longer than most jobs' work.
 import multiprocessing
 import sys
 from concurrent.futures import Future
+from multiprocessing.connection import wait
+from threading import Lock
 from types import SimpleNamespace
 from typing import Any
 
@@ -18,6 +20,10 @@ from popsketch.steps.job import Job, job_of, run_job
 NAME = "forking"
 
 common_settings = local.common_settings
+
+# Starting a process reads the exit codes of those that have ended. If a job's own thread reads at
+# that moment too, one of them finds nothing, and takes the job to have failed.
+_children = Lock()
 
 
 def register() -> None:
@@ -36,7 +42,10 @@ class Executor(local.Executor):
 
 def _fork(job: Job) -> None:
     child = multiprocessing.get_context("forkserver").Process(target=run_job, args=(job,))
-    child.start()
-    child.join()
+    with _children:
+        child.start()
+    wait([child.sentinel])
+    with _children:
+        child.join()
     if child.exitcode:
         raise SpawnedJobError
