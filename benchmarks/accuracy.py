@@ -125,7 +125,7 @@ def trees(bench: TrialRunner) -> None:
         lines = (" ".join([sample, *map(str, row)]) for sample, row in rows)
         matrix.write_text("\n".join([str(len(names)), *lines, ""]))
         text = subprocess.check_output(["quicktree", "-in", "m", matrix], text=True)
-        ours = replace(found.clustering.tree, tips=names)
+        ours = replace(found.data.tree[0], tips=names)
         print(f"{name}: {_share_kept(parse_newick(text), 0.5, ours):.1%} of QuickTree's branches")
         for most in (len(names), 0):
             with (

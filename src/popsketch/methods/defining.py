@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from popsketch.methods.flat.points import spaced
 from popsketch.store.calls import HIGH, LOW, MISSING, NO_CALL, Calls
 from popsketch.store.code_counts import code_counts
 from popsketch.store.sample_bits import sample_counts
@@ -58,7 +59,7 @@ class MarkerSearch:
         fewest, most = (_CALLED_SHARE - _WRONG_SHARE) * size, (1 + _WRONG_SHARE) * size
         near = slice(*self._totals.searchsorted(np.array([fewest, most + 1], self._totals.dtype)))
         loci, codes = self._locus[near], self._code[near]
-        carried = (self._codes_at(_spread(members, 3), loci) == codes).any(axis=0)
+        carried = (self._codes_at(spaced(members, 3), loci) == codes).any(axis=0)
         loci, codes = loci[carried], codes[carried]
         likeliest = _best(np.abs(self._carriers[codes, loci] - size), loci, _MOST_CANDIDATES)
         loci, codes = loci[likeliest], codes[likeliest]
@@ -84,13 +85,13 @@ class MarkerSearch:
         """Greedily: of the bases that all members share, the one that most other genomes lack."""
         if len(members) < _SMALLEST_TOGETHER:
             return None
-        shared, low, high = _shared_codes(self._bits[_spread(members, _COMPARED_MEMBERS)])
+        shared, low, high = _shared_codes(self._bits[spaced(members, _COMPARED_MEMBERS)])
         outside = np.ones(len(self._bits), bool)
         outside[members] = False
         alike, chosen = np.flatnonzero(outside), list[tuple[int, int]]()
         allowed = _WRONG_SHARE * min(len(members), len(alike))
         while len(alike) and len(chosen) < _MOST_TOGETHER:
-            some = self._bits[_spread(alike, _COMPARED_OTHERS)]
+            some = self._bits[spaced(alike, _COMPARED_OTHERS)]
             unlike = ((some[:, LOW] ^ low) | (some[:, HIGH] ^ high)) & ~some[:, MISSING] & shared
             lacking = sample_counts(unlike, np.ones(len(some), bool))
             locus, steps = int(lacking.argmax()), _MOST_TOGETHER - len(chosen)
@@ -137,14 +138,9 @@ def _shared_codes(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     """The well-called loci at which these genomes agree, and the two planes of their code."""
     ones = np.bitwise_or.reduce(bits, axis=0)
     zeros = ~np.bitwise_and.reduce(bits | bits[:, MISSING, None], axis=0)
-    gaps = np.bitwise_or.reduce(_spread(bits, 8)[:, MISSING], axis=0)
+    gaps = np.bitwise_or.reduce(spaced(bits, 8)[:, MISSING], axis=0)
     mixed = ones & zeros
     return ~(mixed[LOW] | mixed[HIGH] | gaps), ones[LOW], ones[HIGH]
-
-
-def _spread(rows: np.ndarray, most: int) -> np.ndarray:
-    count = min(most, len(rows))
-    return rows[np.arange(count) * len(rows) // max(count, 1)]
 
 
 def _best(faults: np.ndarray, loci: np.ndarray, most: int) -> np.ndarray:
@@ -154,4 +150,4 @@ def _best(faults: np.ndarray, loci: np.ndarray, most: int) -> np.ndarray:
         return order
     ranked, last = faults[order], faults[order[most - 1]]
     better = order[ranked < last]
-    return np.concatenate([better, _spread(order[ranked == last], most - len(better))])
+    return np.concatenate([better, spaced(order[ranked == last], most - len(better))])

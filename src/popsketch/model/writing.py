@@ -22,8 +22,9 @@ def write_results(folder: Path, fit: Fit, relatives: Relatives | None) -> None:
         write_components(folder, data.samples, clustering.components)
     write_text(folder / "dendrogram.nwk", format_newick(clustering.dendrogram))
     if relatives:
-        assert clustering.tree
-        write_text(folder / "tree.nwk", format_newick(clustering.tree))
+        tree, _ = data.tree
+        assert tree
+        write_text(folder / "tree.nwk", format_newick(tree))
         write_pieces(folder / "neighbours.tsv", relatives.neighbours.text(data.samples))
         write_pieces(folder / "links.tsv", relatives.links.text(data.samples))
     if relatives and (search := data.marker_search):

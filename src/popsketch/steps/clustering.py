@@ -127,7 +127,7 @@ def _about(
             for at, (names, level) in enumerate(levels, 1)
         ],
         **(about_relatives(relatives) if relatives else {}),
-        "tree": found.clustering.tree_method if relatives else None,
+        "tree": data.tree[1] if relatives else None,
         "moved": moved,
         "notes": run_notes(found, relatives),
         "versions": versions(),

@@ -58,7 +58,8 @@ class PairSearch:
         Pairs among the first `known` genomes are not wanted.
         """
         if self.all_pairs:
-            yield from pairs_among(self.genotypes, self.overlap, np.arange(len(self.genotypes)))
+            rows = np.arange(len(self.genotypes))
+            yield from pairs_among(self.genotypes, self.overlap, rows, known)
             return
         members = [
             part

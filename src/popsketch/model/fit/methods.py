@@ -40,8 +40,6 @@ class Clustering:
     levels: list[Level]
     dendrogram: Tree
     components: Components | None
-    tree: Tree | None  # by neighbour joining on `ClusteringInput.genotypes`; none for real numbers
-    tree_method: str | None
     has_gaps: bool  # false if dePDDP found no gap, so that any clusters overlap
 
     @property
@@ -54,7 +52,7 @@ def cluster(data: ClusteringInput, options: Options, earlier: list[dict[str, str
     scale, family, merges = data.spec.scale, options.method.removeprefix("rp-"), None
     components = pca(data.points, options.components) if options.components else None
     given = _tree_to_cut(options.tree_to_cut, data.samples) if options.tree_to_cut else None
-    (tree, tree_method), has_gaps = data.tree, True
+    tree, has_gaps = data.tree[0], True
     if tree and family == "baps":
         levels = nested_levels(
             data.calls.bits,
@@ -83,7 +81,7 @@ def cluster(data: ClusteringInput, options: Options, earlier: list[dict[str, str
         dendrogram = nested_ward(data.samples, data.sums, scale, [one.labels for one in levels])
     else:
         dendrogram = tree_of_merges(data.samples, merges)
-    return Clustering(levels, dendrogram, components, tree, tree_method, has_gaps)
+    return Clustering(levels, dendrogram, components, has_gaps)
 
 
 def _is_in_snps(data: ClusteringInput, options: Options) -> bool:
